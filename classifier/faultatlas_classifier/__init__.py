@@ -1,0 +1,1 @@
+"""Failures in, classes out."""

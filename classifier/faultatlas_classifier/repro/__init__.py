@@ -1,0 +1,1 @@
+"""Confirming classes by running their repros."""

@@ -1,0 +1,1 @@
+"""Resources only: profiles, bundled repros and the demo sample."""

@@ -1,0 +1,1 @@
+"""The pipeline's steps, their Prefect flow and the command line."""

@@ -1,0 +1,55 @@
+"""What commands show: data on standard output, progress on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+from faultatlas_miner.progress import Progress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(value: object) -> str:
+    """Issue text without the characters that would steer a terminal."""
+    return "" if value is None else _CONTROL.sub("\ufffd", str(value))
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_json(row: object) -> None:
+    print(json.dumps(row, ensure_ascii=False, default=_timestamp))
+
+
+def _timestamp(value: datetime) -> str:
+    return f"{value.isoformat()}Z"
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*headers, box=None, pad_edge=False)
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    table.columns[-1].overflow = "fold"
+    for row in rows:
+        table.add_row(*(Text(printable(value)) for value in row))
+    Console(width=None if sys.stdout.isatty() else 240).print(table)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.TextColumn(f"{label:<9}"), progress.BarColumn(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=Console(stderr=True)) as bars:
+        task = bars.add_task(label, total=None)
+        yield lambda done, total: bars.update(task, completed=done, total=total)
+        bars.update(task, total=bars.tasks[0].completed)

@@ -1,0 +1,49 @@
+"""The `faultatlas` command: its subcommands, and how it exits."""
+
+import io
+import os
+import sys
+
+import typer
+
+from faultatlas_flows.cli.console import tell
+from faultatlas_miner.errors import FaultatlasError, UsageError
+
+app = typer.Typer(
+    help="Group a framework's GitHub issues into failure classes, and confirm each by running its repro.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    # Data is UTF-8 whatever the locale, so that a redirected export can be read anywhere.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(call(sys.argv[1:]))
+
+
+def call(arguments: list[str]) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        status = app(arguments, prog_name="faultatlas", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        return _fail(f"{error.format_message()} See `faultatlas --help`.", error.exit_code)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (FaultatlasError, OSError) as error:
+        return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except Exception as error:
+        if os.environ.get("FAULTATLAS_DEBUG"):
+            raise
+        return _fail(f"internal error ({type(error).__name__}: {error}); FAULTATLAS_DEBUG=1 shows where", 1)
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    tell(f"faultatlas: {' '.join(message.split())}")
+    return status

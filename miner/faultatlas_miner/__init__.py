@@ -1,0 +1,1 @@
+"""Issues in, parsed failures stored."""

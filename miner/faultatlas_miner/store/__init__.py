@@ -1,0 +1,1 @@
+"""The DuckDB store: one module of queries per group of tables."""

@@ -1,0 +1,91 @@
+"""Opening the store: the lock, transactions and migrations."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from faultatlas_miner.errors import FaultatlasError
+
+Connection = duckdb.DuckDBPyConnection
+
+LOCK_TIMEOUT_SECONDS = 300
+
+
+def migrations() -> dict[int, list[str]]:
+    """The SQL that leads to each format. Files that share a number are one step."""
+    steps: dict[int, list[str]] = {}
+    for file in sorted((files(__package__) / "migrations").iterdir(), key=lambda file: file.name):
+        steps.setdefault(int(file.name.partition("_")[0]), []).append(file.read_text(encoding="utf-8"))
+    return steps
+
+
+class Store:
+    """A DuckDB file that processes take turns at.
+
+    DuckDB refuses a second process instead of making it wait, so every connection is short and holds a lock file.
+    Do no parsing, clustering or network work inside `read` or `write`, and do not nest them.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._locked(), self._connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction: all of it is stored, or none."""
+        with self.read() as connection:
+            connection.begin()
+            yield connection
+            connection.commit()
+
+    def snapshot(self, target: Path) -> None:
+        """Copy the store to a file that can be read for as long as one likes."""
+        with self._locked():
+            # Closing folds the write-ahead log into the file.
+            self._connect().close()
+            shutil.copyfile(self.path, target)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(f"{self.path}.lock", timeout=LOCK_TIMEOUT_SECONDS):
+                yield
+        except Timeout:
+            raise FaultatlasError(f"{self.path} has been in use for {LOCK_TIMEOUT_SECONDS} s") from None
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise FaultatlasError(f"cannot use the store {self.path}: {error}") from error
+
+    def _connect(self) -> Connection:
+        # The older storage layout lets analysts open the file with DuckDB 1.4.
+        connection = duckdb.connect(self.path, config={"storage_compatibility_version": "v1.4.0"})
+        try:
+            self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _migrate(self, connection: Connection) -> None:
+        connection.execute("CREATE TABLE IF NOT EXISTS store_format (version INTEGER NOT NULL)")
+        [(found,)] = connection.execute("SELECT coalesce(max(version), 0) FROM store_format").fetchall()
+        steps = migrations()
+        if found > max(steps):
+            raise FaultatlasError(
+                f"{self.path} has store format {found}, and this faultatlas reads up to {max(steps)}: upgrade it"
+            )
+        for version in range(found + 1, max(steps) + 1):
+            connection.begin()
+            for script in steps[version]:
+                connection.execute(script)
+            connection.execute(f"INSERT INTO store_format VALUES ({version})")
+            connection.commit()

@@ -1,0 +1,29 @@
+"""Reading stored failures back as records."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import fields
+
+import pyarrow as pa
+
+from faultatlas_miner.records import Failure, Frame
+from faultatlas_miner.store.database import Connection
+
+FailureKey = tuple[str, int]
+"""An issue's key, and the failure's position in that issue."""
+
+FAILURE_COLUMNS = tuple(field.name for field in fields(Failure) if field.name != "frames")
+
+
+def load_failures(connection: Connection, issue_keys: Collection[str]) -> dict[FailureKey, Failure]:
+    """Every failure of those issues, with its frames, in order."""
+    connection.register("wanted", pa.table({"issue_key": pa.array(issue_keys, pa.string())}))
+    frames: dict[FailureKey, list[Frame]] = defaultdict(list)
+    for row in connection.execute("FROM frames SEMI JOIN wanted USING (issue_key) ORDER BY 1, 2, 3").fetchall():
+        frames[row[:2]].append(Frame._make(row[3:]))
+    failures = {}
+    for row in connection.execute("FROM failures SEMI JOIN wanted USING (issue_key) ORDER BY 1, 2").fetchall():
+        values = dict(zip(FAILURE_COLUMNS, row[2:], strict=True))
+        values["followed_by"] = tuple(values["followed_by"])
+        failures[row[:2]] = Failure(**values, frames=tuple(frames[row[:2]]))
+    return failures

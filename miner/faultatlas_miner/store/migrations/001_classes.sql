@@ -1,0 +1,40 @@
+-- Decisions are the source of truth, and class ids are kept from run to run. The rest is rebuilt by `classify`.
+
+CREATE TABLE classes (
+    class_id VARCHAR NOT NULL,
+    profile VARCHAR NOT NULL,
+    title VARCHAR NOT NULL,
+    kind VARCHAR,
+    cause VARCHAR,
+    generic BOOLEAN NOT NULL,
+    intended BOOLEAN NOT NULL,
+    representative_key VARCHAR NOT NULL,
+    representative_failure INTEGER NOT NULL,
+    first_seen TIMESTAMP,
+    last_seen TIMESTAMP,
+    versions VARCHAR[] NOT NULL,
+    issues INTEGER NOT NULL,
+    reporters INTEGER NOT NULL
+);
+
+-- One row per failure. An issue has at most one main failure.
+CREATE TABLE assignments (
+    issue_key VARCHAR NOT NULL,
+    failure INTEGER NOT NULL,
+    class_id VARCHAR NOT NULL,
+    signature VARCHAR NOT NULL,
+    main BOOLEAN NOT NULL,
+    reason VARCHAR NOT NULL
+);
+
+-- One row per issue, with or without a failure.
+CREATE TABLE issue_kinds (
+    issue_key VARCHAR NOT NULL,
+    kind VARCHAR
+);
+
+-- The id of a class that was merged away, with the class that holds its issues now.
+CREATE TABLE redirects (
+    old_id VARCHAR NOT NULL,
+    class_id VARCHAR NOT NULL
+);
