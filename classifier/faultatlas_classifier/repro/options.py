@@ -19,7 +19,7 @@ class Limits:
 
     seconds: float = 60
     memory_mb: int = 4096
-    processes: int = 256
+    processes: int = 512
     """Threads count too."""
     disk_mb: int = 512
     output_kb: int = 4096

@@ -1,0 +1,1 @@
+"""Getting a release of a framework installed."""
