@@ -22,7 +22,7 @@ SEED = 7
 def real_output(lab: Lab) -> Output:
     @cache
     def bench(release: str) -> Bench:
-        return lab.bench(*lab.releases([release]))
+        return lab.bench(lab.releases([release])[0])
 
     @cache
     def output(code: str, release: str) -> str:

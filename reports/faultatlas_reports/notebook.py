@@ -1,0 +1,55 @@
+"""Executing `weekly.ipynb`."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbformat import NotebookNode
+
+from faultatlas_miner.errors import FaultatlasError
+from faultatlas_reports.weeks import Week
+
+CELL_TIMEOUT_SECONDS = 600
+
+
+def execute(folder: Path, week: Week | None) -> list[str]:
+    """Run the notebook on the snapshot in `folder`, save it there, and return the HTML of the cells tagged `page`."""
+    template = (files(__package__) / "weekly.ipynb").read_text(encoding="utf-8")
+    notebook = nbformat.reads(template, as_version=4)  # type: ignore[no-untyped-call]
+    [parameters] = _tagged(notebook, "parameters")
+    parameters.source = f'WEEK = "{week}"' if week else "WEEK = None"
+    with TemporaryDirectory() as scratch:
+        _run(notebook, folder, Path(scratch))
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            # A library's warnings name the paths of this machine.
+            cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
+    nbformat.write(notebook, folder / "weekly.ipynb")  # type: ignore[no-untyped-call]
+    return [output.data["text/html"] for cell in _tagged(notebook, "page") for output in cell.outputs]
+
+
+def _run(notebook: NotebookNode, folder: Path, scratch: Path) -> None:
+    kernel = AsyncKernelManager(
+        # With no folders to search, the kernel is this interpreter and not whichever `python3` the user registered.
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+        connection_file=str(scratch / "kernel.json"),
+        transport="ipc" if os.name == "posix" else "tcp",
+    )
+    client = NotebookClient(notebook, km=kernel, timeout=CELL_TIMEOUT_SECONDS, record_timing=False)
+    try:
+        # IPYTHONDIR keeps the user's start-up files and history out of the report.
+        client.execute(cwd=str(folder), env=os.environ | {"IPYTHONDIR": str(scratch)}, cleanup_kc=True)
+    except CellExecutionError as error:
+        raise FaultatlasError(f"the report's notebook failed: {error.ename}: {error.evalue}") from error
+    except DeadKernelError as error:
+        raise FaultatlasError("the report's notebook failed: its kernel died") from error
+
+
+def _tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", ())]
