@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_miner.errors import FaultatlasError
 
 
@@ -13,6 +14,7 @@ class Settings(BaseModel):
 
     sources: tuple[str, ...] = ()
     """What `run` reads when it is given nothing. Paths are relative to the workspace."""
+    confirm: ConfirmSettings = ConfirmSettings()
 
 
 def load_settings(path: Path) -> Settings:

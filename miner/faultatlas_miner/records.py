@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 Language = Literal["python", "cpp"]
 Role = Literal["raised", "op_creation", "native"]
 Origin = Literal["framework", "library", "user"]
+ScriptForm = Literal["fenced", "indented", "session", "plain"]
 Part = Literal["title", "body", "comment"]
 
 
@@ -108,7 +109,7 @@ class Script:
 
     code: str
     """A session's prompts and output are already removed."""
-    form: Literal["fenced", "indented", "session", "plain"]
+    form: ScriptForm
     comment: int | None = None
 
 

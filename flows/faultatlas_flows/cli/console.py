@@ -8,21 +8,21 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from faultatlas_miner.progress import Progress
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(value: object) -> str:
-    """Issue text without the characters that would steer a terminal."""
-    return "" if value is None else _CONTROL.sub("\ufffd", str(value))
+from faultatlas_miner.text import printable
 
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def to_json(row: object) -> str:
+    text = json.dumps(row, ensure_ascii=False, default=_timestamp)
+    # Readers that split on every Unicode line break would cut a row at these.
+    return text if text.isascii() else re.sub("[\x80-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", text)
+
+
 def print_json(row: object) -> None:
-    print(json.dumps(row, ensure_ascii=False, default=_timestamp))
+    print(to_json(row))
 
 
 def _timestamp(value: datetime) -> str:

@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from faultatlas_flows.cli import export, parse, report, run
 from faultatlas_flows.cli.console import tell
 from faultatlas_miner.errors import FaultatlasError, UsageError
 
@@ -15,6 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+for commands in (run, parse, report, export):
+    app.add_typer(commands.app)
 
 
 def main() -> None:

@@ -54,6 +54,11 @@ class Store:
             self._connect().close()
             shutil.copyfile(self.path, target)
 
+    def turn(self, job: str) -> FileLock:
+        """Held through a job that reads, works and then writes, so that two of them do not undo each other."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(f"{self.path}.{job}.lock")
+
     @contextmanager
     def _locked(self) -> Iterator[None]:
         self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import fields
 
-import pyarrow as pa
-
 from faultatlas_miner.records import Failure, Frame
 from faultatlas_miner.store.database import Connection
+from faultatlas_miner.store.rows import register_keys
 
 FailureKey = tuple[str, int]
 """An issue's key, and the failure's position in that issue."""
@@ -17,7 +16,7 @@ FAILURE_COLUMNS = tuple(field.name for field in fields(Failure) if field.name !=
 
 def load_failures(connection: Connection, issue_keys: Collection[str]) -> dict[FailureKey, Failure]:
     """Every failure of those issues, with its frames, in order."""
-    connection.register("wanted", pa.table({"issue_key": pa.array(issue_keys, pa.string())}))
+    register_keys(connection, issue_keys)
     frames: dict[FailureKey, list[Frame]] = defaultdict(list)
     for row in connection.execute("FROM frames SEMI JOIN wanted USING (issue_key) ORDER BY 1, 2, 3").fetchall():
         frames[row[:2]].append(Frame._make(row[3:]))

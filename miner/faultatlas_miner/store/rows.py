@@ -1,6 +1,6 @@
 """Moving rows between Python and DuckDB in bulk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -28,6 +28,11 @@ def insert(connection: Connection, table: str, rows: Iterable[Sequence[object]])
 def replace_all(connection: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
     connection.execute(f"DELETE FROM {table}")
     insert(connection, table, rows)
+
+
+def register_keys(connection: Connection, issue_keys: Collection[str]) -> None:
+    """Make the keys a table, `wanted`, to join with."""
+    connection.register("wanted", pa.table({"issue_key": pa.array(list(issue_keys), pa.string())}))
 
 
 def select(connection: Connection, query: str, *parameters: object) -> list[Row]:

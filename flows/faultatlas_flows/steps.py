@@ -1,0 +1,127 @@
+"""The pipeline's steps, as plain functions. The commands call them one by one, and `run` calls them all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.ingest import ingest, reparse
+from faultatlas_miner.progress import Progress, silent
+from faultatlas_miner.sources.files import IssueFiles
+from faultatlas_miner.store.issues import count_failures
+
+
+@dataclass(frozen=True)
+class Imported:
+    issues: int = 0
+    new: int = 0
+    changed: int = 0
+    pull_requests: int = 0
+    skipped_files: int = 0
+    problems: tuple[str, ...] = ()
+    """The rows and files that could not be read. All others were stored."""
+
+
+def import_issues(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    *,
+    repo: str | None = None,
+    profile: str | None = None,
+    encoding: str = "utf-8",
+    progress: Progress = silent,
+) -> Imported:
+    files = IssueFiles([Path(path) for path in paths], repo, encoding)
+    if profile:
+        workspace.profiles.get(profile)
+    done = ingest(workspace.store, files, workspace.profiles, profile, progress)
+    reparse(workspace.store, workspace.profiles)
+    return Imported(done.issues, done.new, done.changed, files.pull_requests, files.skipped_files, tuple(files.problems))
+
+
+def classify(workspace: Workspace, progress: Progress = silent) -> int:
+    """Bring the parses, the classes and their statuses up to date. Returns the number of classes."""
+    from faultatlas_classifier.classify import classify as update_classes
+    from faultatlas_flows.confirming import proven_wordings, refresh_history
+
+    reparse(workspace.store, workspace.profiles, progress)
+    classes = update_classes(workspace.store, workspace.profiles, proven_wordings(workspace), progress)
+    refresh_history(workspace)
+    return classes
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of the whole pipeline."""
+
+    home: Path
+    sources: tuple[Path, ...]
+    repo: str | None = None
+    profile: str | None = None
+    encoding: str = "utf-8"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the steps so far have done."""
+
+    imported: Imported = field(default_factory=Imported)
+    failures: int = 0
+    classes: int = 0
+    verdicts: Mapping[str, int] = field(default_factory=dict)
+    report: Path | None = None
+
+    def lines(self) -> list[str]:
+        verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
+        return [
+            f"Issues read:    {self.imported.issues:,}",
+            f"Failures found: {self.failures:,}",
+            f"Classes:        {self.classes:,}",
+            f"Verdicts:       {verdicts or 'nothing new to run'}",
+            f"Report:         {self.report}",
+        ]
+
+
+class Step(NamedTuple):
+    name: str
+    run: Callable[[Job, Summary, Progress], Summary]
+
+
+def _import(job: Job, summary: Summary, progress: Progress) -> Summary:
+    workspace = Workspace(job.home)
+    imported = import_issues(
+        workspace, job.sources, repo=job.repo, profile=job.profile, encoding=job.encoding, progress=progress
+    )
+    with workspace.store.read() as connection:
+        return replace(summary, imported=imported, failures=count_failures(connection))
+
+
+def _classify(job: Job, summary: Summary, progress: Progress) -> Summary:
+    return replace(summary, classes=classify(Workspace(job.home), progress))
+
+
+def _confirm(job: Job, summary: Summary, progress: Progress) -> Summary:
+    from faultatlas_flows.confirming import confirm
+
+    return replace(summary, verdicts=dict(confirm(Workspace(job.home), progress=progress).verdicts))
+
+
+def _report(job: Job, summary: Summary, progress: Progress) -> Summary:
+    from faultatlas_flows.reporting import report
+
+    page = report(Workspace(job.home))
+    progress(1, 1)
+    return replace(summary, report=page)
+
+
+STEPS = (Step("import", _import), Step("classify", _classify), Step("confirm", _confirm), Step("report", _report))
+
+
+def run_job(job: Job, watch: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(silent)) -> Summary:
+    summary = Summary()
+    for step in STEPS:
+        with watch(step.name) as progress:
+            summary = step.run(job, summary, progress)
+    return summary

@@ -1,0 +1,116 @@
+"""Getting issues into the store, redacted and parsed, and keeping their parses up to date."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from faultatlas_miner import parse
+from faultatlas_miner.parallel import batches, map_batches
+from faultatlas_miner.parse.issue import parse_issue, redacted
+from faultatlas_miner.profiles import Profile, Profiles
+from faultatlas_miner.progress import Progress, silent
+from faultatlas_miner.records import Issue
+from faultatlas_miner.sources.files import supersedes
+from faultatlas_miner.store import issues as tables
+from faultatlas_miner.store.database import Store
+from faultatlas_miner.store.issues import Entry
+
+
+@dataclass(frozen=True)
+class Ingested:
+    issues: int
+    """Distinct issues read."""
+    new: int
+    changed: int
+
+
+@cache
+def parser_version(profile: Profile) -> str:
+    """Changes whenever the parser's code or the profile does, so that nobody has to remember to raise it."""
+    digest = hashlib.sha256(profile.digest.encode())
+    for file in sorted(Path(parse.__file__).parent.rglob("*.py")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def ingest(
+    store: Store, issues: Iterable[Issue], profiles: Profiles, profile: str | None = None, progress: Progress = silent
+) -> Ingested:
+    """Store what is new or edited. Each batch is committed by itself, so an interrupted import keeps its work."""
+    with store.turn("ingest"):
+        with store.read() as connection:
+            before = tables.load_versions(connection)
+        now = dict(before)
+        read: set[str] = set()
+
+        def edited() -> Iterator[Entry]:
+            for issue in issues:
+                key, name = issue.key, profiles.choose(profile, issue.repo).name
+                read.add(key)
+                digest = _digest(issue, name)
+                if key not in now or (digest != now[key][1] and supersedes(issue.updated_at, now[key][0])):
+                    now[key] = (issue.updated_at, digest)
+                    yield Entry(issue, name, digest)
+
+        work = (_with_stored_comments(store, batch) for batch in batches(edited(), lambda entry: len(entry.issue.body)))
+        for _ in _parse_and_save(store, work, profiles):
+            progress(len(read), None)
+    progress(len(read), len(read))
+    changed = sum(key in before and before[key][1] != now[key][1] for key in read)
+    return Ingested(len(read), len(now) - len(before), changed)
+
+
+def reparse(store: Store, profiles: Profiles, progress: Progress = silent) -> int:
+    """Parse again the issues that another version of the parser or of their profile read. Returns how many."""
+    with store.read() as connection:
+        used = tables.load_parsers(connection)
+    outdated = [parser for name, parser in used if parser != parser_version(profiles.get(name))]
+    if not outdated:
+        return 0
+
+    def load(batch: list[tuple[str, int]]) -> list[Entry]:
+        with store.read() as connection:
+            return tables.load_entries(connection, [key for key, _ in batch])
+
+    with store.turn("ingest"):
+        with store.read() as connection:
+            keys = tables.load_keys_parsed_by(connection, outdated)
+        done = 0
+        for count in _parse_and_save(store, map(load, batches(keys, lambda key: key[1])), profiles):
+            done += count
+            progress(done, len(keys))
+    return done
+
+
+def _digest(issue: Issue, profile: str) -> str:
+    described = repr((replace(issue, body=""), profile)) + issue.body
+    return hashlib.blake2b(described.encode(), digest_size=12).hexdigest()
+
+
+def _with_stored_comments(store: Store, batch: list[Entry]) -> list[Entry]:
+    """A row that says nothing about comments leaves the stored ones as they are."""
+    entries = {entry.issue.key: entry for entry in batch}
+    with store.read() as connection:
+        stored = tables.load_comments(connection, [key for key, e in entries.items() if e.issue.comments is None])
+    for key, comments in stored.items():
+        entries[key] = replace(entries[key], issue=replace(entries[key].issue, comments=comments))
+    return list(entries.values())
+
+
+def _parse_and_save(store: Store, work: Iterable[list[Entry]], profiles: Profiles) -> Iterator[int]:
+    for parsed in map_batches(partial(_parse_batch, profiles), work):
+        with store.write() as connection:
+            tables.save_tables(connection, parsed)
+        yield parsed["issues"].num_rows
+
+
+def _parse_batch(profiles: Profiles, batch: list[Entry]) -> dict[str, pa.Table]:
+    parsed = []
+    for entry in batch:
+        profile, issue = profiles.get(entry.profile), redacted(entry.issue)
+        parsed.append((replace(entry, issue=issue), parse_issue(issue, profile), parser_version(profile)))
+    return tables.to_tables(parsed)

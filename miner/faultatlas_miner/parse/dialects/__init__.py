@@ -1,0 +1,1 @@
+"""One table of rules per family of tools. None of them knows about damage."""

@@ -1,0 +1,158 @@
+"""Native frames: glog, gdb, the sanitizers, glibc, Android, lldb, PyTorch, macOS, and Paddle's numbered lists."""
+
+import re
+from collections.abc import Sequence
+
+from faultatlas_miner.parse.symbols import reduce_symbol
+from faultatlas_miner.parse.tokens import Call, Opening, Rule, Token, line_before, number
+
+_HEX = r"0x[0-9a-fA-F]{1,16}"
+_NEXT = r" (?:frame )?#\d{1,5}:? | @ | \*\*\* |SUMMARY: |Traceback \(|[WF]\d{4} \d\d:|={5}"
+_REST_OF_FRAME = re.compile(rf"\n|{_NEXT}")
+_GDB_WRAP = re.compile(r"\n\s{0,40}(?:at \S+:\d+|from \S+|\(?[\w@]+=[^\n]{0,2000}|\([^\n]{0,2000})(?=\s)")
+_SOURCE = re.compile(r"(?:\s|^)([^\s()]{1,400}\.[a-zA-Z+]{1,4}):(\d{1,9})(?::\d+)?(?:\s|$)")
+_LIBRARY = re.compile(r"\sfrom (\S+)|\((?:0x\w+ in )?(/[^\s+()]+)(?:\+0x\w+)?\)")
+_LONGEST_FRAME = 20_000
+
+_NUMBERED = re.compile(rf"(?<!\S)(\d{{1,3}})[ \t]++(?=[A-Za-z_(]|{_HEX}p)")
+_ADDRESS = re.compile(rf"{_HEX}p\s*")
+_END_OF_LIST = re.compile(r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```')
+_PRINTED_OUTERMOST_FIRST = re.compile(r"GetCurrentTraceBackString|phi::|pybind::|pir::|SignalHandle")
+
+
+def _rest(text: str, offset: int) -> int:
+    """Where a frame's text ends: at the line's end, or at the next frame of a flattened stack."""
+    found = _REST_OF_FRAME.search(text, offset, offset + _LONGEST_FRAME)
+    return found.start() if found else min(len(text), offset + _LONGEST_FRAME)
+
+
+def _call(start: int, end: int, symbol: str | None, file: str | None = None, index: str | None = None) -> Call:
+    return Call(start, end, "cpp", reduce_symbol(symbol), file, None, None, number(index), innermost_first=True)
+
+
+def _read_glog(found: re.Match[str]) -> Sequence[Token]:
+    text = found.string
+    if line_before(text, found.start(), 8).rstrip().endswith("PC:"):
+        return ()
+    end = _rest(text, found.end())
+    return (_call(found.start(), end, text[found.end() : end]),)
+
+
+def _read_debugger(found: re.Match[str]) -> Sequence[Token]:
+    text = found.string
+    if text[found.start() - 1] not in " \t\n`*":
+        return ()
+    end = _rest(text, found.end())
+    for _ in range(12):
+        wrapped = _GDB_WRAP.match(text, end)
+        if not wrapped:
+            break
+        end = _rest(text, wrapped.start() + 1)
+    body = text[found.end() : end]
+    symbol = body.rpartition("`")[2] if "`" in body[:80] else body
+    call = _call(found.start(), end, None, None, found["index"])
+    if source := _SOURCE.search(body[-500:]):
+        call.file, call.line = source[1], int(source[2])
+        symbol = symbol.partition(source[1])[0].removesuffix(" at ")
+    elif library := _LIBRARY.search(body[-500:]):
+        call.file = library[1] or library[2]
+    call.function = "<signal handler called>" if symbol.startswith("<signal") else reduce_symbol(symbol)
+    return (call,)
+
+
+def _read_android(found: re.Match[str]) -> Sequence[Token]:
+    end = _rest(found.string, found.end())
+    symbol = re.search(r"\((?!offset |BuildId|deleted)(.*)", found.string[found.end() : end])
+    return (_call(found.start(), end, symbol and symbol[1].rstrip(") "), found["library"], found["index"]),)
+
+
+def _read_library_frame(found: re.Match[str]) -> Sequence[Token]:
+    return (_call(*found.span(), found["symbol"], found["library"], found.groupdict().get("index")),)
+
+
+def _read_bare_list(found: re.Match[str]) -> Sequence[Token]:
+    calls = [
+        _call(found.start(1) + line.start(), found.start(1) + line.end(), line[0])
+        for line in re.finditer(r"\S[^\n]*", found[1])
+    ]
+    return (Opening(found.start(), found.start(1), "native", True, inside=True, after_message=True), *calls)
+
+
+def read_numbered(text: str, offset: int) -> list[Call]:
+    """A list of `3   symbol` frames. Only the counting tells where each begins, once the lines are flattened."""
+    ending = _END_OF_LIST.search(text, offset, offset + 2_000_000)
+    limit = ending.start() if ending else len(text)
+    heads: list[re.Match[str]] = []
+    for head in _NUMBERED.finditer(text, offset, limit):
+        since = heads[-1].end() if heads else offset
+        gap = text[since : head.start()]
+        if len(gap) > _LONGEST_FRAME or (gap.count("\n") > 8 and gap.count("::") < gap.count("\n") / 3):
+            break
+        previous = int(heads[-1][1]) if heads else -1
+        skips = int(head[1]) > previous and gap.rstrip(" \t")[-1:] in "\n" and "::" in text[head.end() : head.end() + 60]
+        if int(head[1]) == previous + 1 or skips:
+            heads.append(head)
+    calls = []
+    for head, end in zip(heads, [*(head.start() for head in heads[1:]), limit], strict=False):
+        body = text[head.end() : min(end, head.end() + _LONGEST_FRAME)].partition("\n")[0]
+        calls.append(_call(head.start(), head.end() + len(body), _ADDRESS.sub("", body, 1), None, head[1]))
+    return calls
+
+
+def _read_headless_list(found: re.Match[str]) -> Sequence[Token]:
+    text, start = found.string, found.start()
+    head = re.search(r"(?<!\S)\d{1,3} +(?:0x\w+p )?(?:void |std::string )?$", line_before(text, start, 48))
+    if not head:
+        return ()
+    calls = read_numbered(text, start - len(head[0]))
+    printed = text[start : calls[-1].end] if calls else ""
+    if not calls or (len(calls) == 1 and not re.match(r"[^\n]{0,400}\s+(?:-{10}|Error Message)", text[start:][:500])):
+        return ()
+    for call in calls:
+        call.innermost_first = not _PRINTED_OUTERMOST_FIRST.search(printed[:20_000] + printed[-400:])
+    return calls
+
+
+RULES = (
+    Rule(("@ ",), rf"@ {{1,20}}(?:{_HEX}|\(nil\)) ++(?:(?:\d+|\(unknown\))  +(?=\S))?", _read_glog),
+    Rule(
+        ("#",),
+        r"#(?P<index>\d{2,3}) +pc [0-9a-f]{8,16} +(?P<library>\S{1,400})",
+        _read_android,
+    ),
+    Rule(
+        ("#",),
+        rf"#(?P<index>\d{{1,5}})(?: {{1,4}}{_HEX}(?: in\b)? *|: {_HEX} |(?<=frame #\d): |(?<=frame #\d\d): "
+        r"| {1,4}(?=<signal|[\w:~<>?]{1,200}+(?:<[^\n]{0,400}>)? \((?:\)|[\w@]+=|\n)|[\w:]+::[^\n]{1,900} (?:from|at) ))",
+        _read_debugger,
+    ),
+    Rule(
+        ("[0x",),
+        rf"[ \t]*+(?:\[bt\] \(\d+\) |\[\S+\] \[ ?\d+\] )?(?P<library>[^\s()\[]{{1,400}}+)"
+        rf"(?:\((?P<symbol>[^\n]{{0,2000}}?)\) ?)?\[{_HEX}\]",
+        _read_library_frame,
+        begins="line",
+    ),
+    Rule(
+        ("[0x",),
+        rf"(?<=[(\s])(?P<library>[./][^\s()\[]{{1,400}}+)(?:\((?P<symbol>[^\s()]{{0,2000}}+)\))?\[{_HEX}\]",
+        _read_library_frame,
+        begins="word",
+    ),
+    Rule(
+        ("0x0000",),
+        rf" *(?P<index>\d{{1,3}}) +(?P<library>[\w.+-]{{1,80}})\s+0x[0-9a-f]{{16}} (?P<symbol>[^\n]{{1,4000}})",
+        _read_library_frame,
+        begins="line",
+    ),
+    Rule(
+        ("*** Begin stack trace ***",),
+        r"\*\*\* Begin stack trace \*\*\*\n((?:(?!\*\*\*)[^\n]{0,4000}+\n){1,200}+)(?=\*\*\* End stack)",
+        _read_bare_list,
+    ),
+    Rule(
+        ("paddle::", "phi::", "common::", "pir::", "egr::"),
+        r"\w+::",
+        _read_headless_list,
+    ),
+)

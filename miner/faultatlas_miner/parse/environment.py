@@ -1,0 +1,100 @@
+"""What an issue says about the reporter's machine."""
+
+import re
+from collections.abc import Iterable
+
+from faultatlas_miner.profiles import Profile
+from faultatlas_miner.records import Environment
+
+_LONGEST = 60_000
+"""People describe their machine at the top or the bottom. The middle of a longer text is a log."""
+
+# Everything here is matched against lower-case text, and starts with a literal so that `re` can skip ahead.
+_SAYS = r"(?:[ \t*`'\"|:：=(（-]|版本号?[是为]?|version|toolkit|[是为]|is\b|v(?=\d)){0,12}+"
+_EXAMPLE = re.compile(r"(?:例如|比如|如|e\.?g\.?,?|for example,?|such as)[ :：]*(?:\w+ )?$")
+_PYTHON = (re.compile(rf"python{_SAYS}([23]\.\d\d?(?:\.\d\d?)?)(?![\d/\\])"), re.compile(r"python([23]\.\d\d?)[/\\]"))
+_CUDA = (
+    re.compile(rf"cuda(?:/cudnn)?{_SAYS}(\d\d?\.\d)(?!\d)"),
+    re.compile(rf"cuda(?:/cudnn)?{_SAYS}([7-9]|1[0-3])(?![\d.]|\w)"),
+    re.compile(r"runtime api version: (\d\d?\.\d)"),
+)
+_CUDNN = (
+    re.compile(rf"cudnn(?:(?<!cuda/cudnn)|{_SAYS}\d[\d.]* ?[/,] ?){_SAYS}([5-9](?:\.\d\d?){{0,2}})(?!\d)"),
+    re.compile(r"cudnn\(\)[^\n\d]{1,8}([5-9](?:\.\d\d?){1,2})"),
+)
+_SYSTEMS = tuple(
+    (name, re.compile(rf"{words}(?<![a-z/\\@-]{words})(?:[ -]?(?:linux |server |os ?x? ?)?({version}))?(?![a-z/\\@]| not support)"))
+    for name, words, version in (
+        ("Ubuntu", "ubuntu", r"\d\d\.\d\d"),
+        ("CentOS", "centos", r"\d(?:\.\d+)?"),
+        ("Windows", "windows", r"7|8|1[01]|20\d\d"),
+        ("Windows", "win", r"7|1[01]"),
+        ("macOS", "macos", r"\d\d(?:\.\d+)?"),
+        ("macOS", "mac os", r"\d\d(?:\.\d+)?"),
+        ("Debian", "debian", r"\d\d?"),
+        ("Android", "android", r"\d\d?"),
+        ("Linux", "linux", "(?!)"),
+    )
+)
+_GPU = re.compile(
+    r"[ \t:：/,，(（*张\n]"
+    r"((?:rtx|gtx|gt(?= ))[ -]?a?\d{3,4}(?: ?(?:ti|super))?|titan ?(?:xp?|v|rtx)|[avph]100|[ah]800|h200?|a[134]0|p40?|k[248]0"
+    r"|t4|l40?s?|[1-5]0[5-9]0 ?ti|[2-5]0[6-9]0(?= ?(?:显卡|gpu|\n)))(?![a-z\d.=]|_)"
+)
+_RELEASE = re.compile(r"(\d+\.\d+(?:\.\d+)?)(?:[-.]?(rc|a|b)(?:lpha|eta)?[-.]?(\d*)(?![a-z]))?")
+
+
+def read_environment(texts: Iterable[str], profile: Profile) -> Environment:
+    """The first value that the texts state for each field."""
+    text = "\n".join(texts)
+    if len(text) > _LONGEST:
+        text = f"{text[: _LONGEST // 2]}\n{text[-_LONGEST // 2 :]}"
+    text = text.lower()
+    has_cuda = "cud" in text or "runtime api" in text
+    return Environment(
+        framework_version=_release(_first(profile.versions, text)),
+        python_version=_first(_PYTHON, text),
+        cuda_version=_first(_CUDA, text) if has_cuda else None,
+        cudnn_version=_first(_CUDNN, text) if has_cuda else None,
+        os=_system(text),
+        gpu=_gpu(text),
+    )
+
+
+def _stated(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    """The first match that is not a template's example."""
+    found = pattern.search(text)
+    while found and _EXAMPLE.search(text, max(0, found.start() - 24), found.start()):
+        found = pattern.search(text, found.end())
+    return found
+
+
+def _first(patterns: Iterable[re.Pattern[str]], text: str) -> str | None:
+    for pattern in patterns:
+        if found := _stated(pattern, text):
+            return found[1]
+    return None
+
+
+def _release(version: str | None) -> str | None:
+    found = _RELEASE.match(version or "")
+    if not found:
+        return None
+    return f"{found[1]}{found[2] or ''}{found[3] or ''}"
+
+
+def _system(text: str) -> str | None:
+    for name, pattern in _SYSTEMS:
+        if pattern.pattern[:3] in text and (found := _stated(pattern, text)):
+            if found[1] or found[0] != "win":
+                return f"{name} {found[1]}" if found[1] else name
+    return None
+
+
+def _gpu(text: str) -> str | None:
+    """Model names are short enough to be anything else, so only the text around a word for the card is searched."""
+    for word in ("gpu model", "geforce", "tesla", "rtx", "gtx", "显卡", "nvidia", "gpu"):
+        at = text.find(word)
+        if at >= 0 and (found := _GPU.search(f"\n{text[max(0, at - 30) : at + 90]}\n")):
+            return re.sub(r"^(RTX|GTX|TITAN)[ -]?", r"\1 ", found[1].upper()).replace(" TI", "TI").replace("0TI", "0 Ti")
+    return None

@@ -1,0 +1,80 @@
+"""Keeping secrets out of the store, and home folders out of what is published."""
+
+import re
+
+from ahocorasick_rs import AhoCorasick, Implementation
+
+_TOKENS = {
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"): r"gh[pousr]_([A-Za-z0-9_.-]{20,2000}+)",
+    ("github_pat_",): r"github_pat_(\w{20,255}+)",
+    ("glpat-",): r"glpat-([\w-]{16,255}+)",
+    ("hf_",): r"hf_([A-Za-z0-9]{30,255}+)",
+    ("sk-",): r"(?<![\w-])sk-((?=[\w-]{0,60}\d)[\w-]{20,255}+)",
+    ("xox",): r"xox[abprs]-([\w-]{10,255}+)",
+    ("AKIA", "ASIA"): r"A[KS]IA([A-Z0-9]{16})\b",
+    ("LTAI",): r"LTAI([A-Za-z0-9]{12,30})\b",
+    ("AIza",): r"AIza([\w-]{35})",
+    ("pypi-Ag",): r"pypi-(Ag[\w-]{30,2000}+)",
+    ("bce-v3/",): r"bce-v3/([\w/-]{20,255}+)",
+    ("eyJ",): r"(?<![\w-])eyJ([\w-]{8,4000}+\.[\w-]{8,4000}+\.[\w-]{8,4000}+)",
+    ("Bearer ", "bearer "): r"[Bb]earer ((?=\S{0,60}\d)[\w.~+/=-]{12,4000}+)",
+    ("Authorization", "authorization"): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
+    ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?:\s|\\n){0,8}+(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}+)",
+    ("://",): r"://[^\s/:@]{0,100}+:([^\s/@]{1,200}+)@",
+    ("Signature=", "signature=", "sig=", "Credential="): r"(?:[Ss]ignature|(?<=[?&])sig|Credential)=([\w%/+=-]{16,2000}+)",
+}
+_WORDS = ("token", "secret", "password", "passwd", "api_key", "api-key", "apikey", "access_key", "private_key", "credential")
+_NAMES = (*(form for word in _WORDS for form in (word, word.upper(), word.title())), "apiKey", "accessKey", "AccessKey", "_PWD", "_PASS", "_KEY", "_SK", "_AK", "密码")
+_ASSIGNED = re.compile(
+    r"""(?:_?(?i:key|id|access_key))?(?:\\?['"])?[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S*\d))[ \t]{0,3}+"""
+    r"""(?:\\?['"](?P<quoted>[^'"\n\\]{4,2000}+)|(?P<bare>[^\s'"`,;&()\[\]{}<>$]{4,2000}+)(?![(\[]))"""
+)
+_CODE_OR_WORD = re.compile(r"[A-Za-z_][A-Za-z_.]*:?|-?[\d.]{1,5}|[<\[{$].*|[/~].*|\*+")
+_RULES: dict[str, re.Pattern[str] | None] = {name: None for name in _NAMES} | {
+    anchor: re.compile(pattern) for anchors, pattern in _TOKENS.items() for anchor in anchors
+}
+_ANCHORS = AhoCorasick(list(_RULES), implementation=Implementation.DFA)
+_PATTERNS = list(_RULES.values())
+
+_HOME = re.compile(
+    r"""(?:(?:\b[A-Za-z]:|/mnt/[a-z]|/cygdrive/[a-z])[\\/]{1,2}(?i:users)[\\/]{1,2}(?:[^\\/\n"':<>]{1,40}(?=[\\/])|[^\\/\s"':<>]{1,40})"""
+    r"""|(?:/usr/local/google|/export)?/(?:home\d?(?:/(?:disk\d+|users))?|Users)/[^\\/\s"':<>]{1,64})"""
+)
+
+
+def redact(text: str) -> str:
+    """The text with each secret overwritten by asterisks. Its length is kept, so spans hold in both versions."""
+    pieces: list[str] = []
+    done = 0
+    for index, start, end in _ANCHORS.find_matches_as_indexes(text):
+        if start < done:
+            continue
+        pattern = _PATTERNS[index]
+        found = pattern.match(text, start) if pattern else _assigned(text, start, end)
+        if found:
+            secret = found.lastindex or 0
+            pieces += (text[done : found.start(secret)], re.sub(r"\S", "*", found[secret]))
+            done = found.end(secret)
+    return "".join([*pieces, text[done:]])
+
+
+def _assigned(text: str, start: int, end: int) -> re.Match[str] | None:
+    """The value given to a secret's name, unless it is code: in this field a token is more often a piece of text."""
+    found = _ASSIGNED.match(text, end)
+    if not found:
+        return None
+    name, value = text[start:end], found["quoted"] or found["bare"]
+    certain = name.isupper() or name.lower() != "token"
+    if "=" not in found[0] and ":" not in found[0] and "：" not in found[0] and text[start - 2 : start] != "--":
+        return None
+    if found["quoted"]:
+        return found if value[0] not in "<[{$" and (certain or len(value) >= 16 and " " not in value) else None
+    if not _CODE_OR_WORD.fullmatch(value):
+        return found if certain or len(value) >= 16 else None
+    # `NAME=word`, as an environment prints it
+    return found if name.isupper() and text[found.start("bare") - 2] != " " and value[0].isalpha() and "." not in value else None
+
+
+def hide_homes(text: str) -> str:
+    """The text with each home folder, which names its owner, written as `~`."""
+    return _HOME.sub("~", text)

@@ -1,0 +1,135 @@
+"""Undoing what happens to a log on its way into an issue.
+
+Flattening, gluing and double spacing need no repair: the lexer finds a token anywhere in a line, across any space.
+"""
+
+import html
+import re
+from collections.abc import Iterable
+
+from faultatlas_miner.parse.rewriting import Rewritten
+from faultatlas_miner.parse.wrapping import unwrap
+
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
+_DATE = r"(?:\d{4}[-/])?\d\d[-/]\d\d"
+_LEVEL = r"(?:ERROR|INFO|WARNING|WARN|DEBUG|CRITICAL)"
+_MPI = rf"(?:[A-Z][a-z]{{2}} [A-Z][a-z]{{2}} +\d\d? {_CLOCK} \d{{4}})?\[\d{{1,6}},\d{{1,5}}\](?:<std(?:err|out)>)?:"
+_RANK = r"\[(?:rank|default)\d{1,5}\]:"
+_STAMP = rf"\[{_DATE}[ T]{_CLOCK}Z?\](?: \[ *{_LEVEL} *\](?: -)?)?|\d{{4}}-\d\d-\d\dT{_CLOCK}Z"
+_PREFIXES = (
+    r">(?!>> )|│|\|(?= )",
+    _MPI,
+    _RANK,
+    _STAMP,
+    # logcat, with and without the time and the process
+    rf"(?:{_DATE} {_CLOCK}:? +)?(?:\d+ +\d+ [VDIWEFA] [^:\n]{{1,40}}:|(?:\d+-\d+/\S+ )?[VDIWEFA]/[\w.-]{{1,40}}[ (\d)]{{0,16}}:)",
+    rf"{_DATE} {_CLOCK} +\d+-\d+ +\S+ +\S+ +[VDIWEFA] ",
+    rf"{_DATE} {_CLOCK}(?= )",
+    rf"\[{_CLOCK}\](?:[Wi ]?:)?|\[Step \d+/\d+\]",
+    r"\d{1,4}:(?= |\n)",  # ctest
+    r"E(?=   )",  # pytest
+)
+# The lookahead turns most lines away before any alternative is tried.
+_PREFIX = re.compile(rf"\n(?=[ \t]*+(?:[>│|\[\d]|[A-Z][/ ]|[A-Z][a-z][a-z] [A-Z]))(?:[ \t]*+(?:{'|'.join(_PREFIXES)}) ?)++")
+_INLINE_PREFIX = re.compile(rf" (?:> )*+(?:{_MPI}|{_RANK}|{_STAMP}) ?")
+_FLATTENED_WITH_PREFIXES = re.compile(r'File "[^"\n]{1,400}", line \d+[^\n]{0,300}?(?:\d\]|\dZ|>:|\]:) ')
+_FLATTENED_QUOTE = re.compile(r'> +File "[^\n]{1,600}? > ')
+_RANKED_LINE = re.compile(r"^[^\n]{0,60}?\[(\d{1,6},\d{1,5}(?=\]<std|\]:)|(?:rank|default)\d{1,5})\].*\n", re.M)
+_PREFIXED_FRAME = re.compile(r'File "(?<=[^\n ][ \t][ \t]File ")|Traceback \(most(?<=[^\n]Traceback \(most)')
+
+_SPELLINGS: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
+    (gate, re.compile(pattern), replacement)
+    for gate, pattern, replacement in (
+        ("\r", r"\r+\n?", "\n"),
+        ("\x1b", r"\x1b(?:\[[0-9;?]{0,16}[A-Za-z])?", ""),
+        ("[0m", r"(?:\\x1b|\\033|\\u001b|\\e|\^\[|#033|[␛\ufffd←?])?\[[0-9;]{1,16}m", ""),
+        ("[39m", r"[␛\ufffd←]?\[[0-9;]{1,16}m", ""),
+        ("<br", r"<br ?/?>\n?", "\n"),
+        ("\\n  File ", r"\\n(?=  |\\n|[\w.]{1,80}(?:Error|Exception)|Traceback|During|['\"])", "\n"),
+        ('File \\"', r'\\"', '"'),
+        ("\xa0", "\xa0", " "),
+        ("\u3000", "\u3000", " "),
+        ("\u200b", "\u200b", ""),
+        ("\x00", "\x00", ""),
+    )
+)
+_MARKDOWN: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
+    (gate, re.compile(pattern), replacement)
+    for gate, pattern, replacement in (
+        ("\\_\\_", r"\\_\\_", "__"),
+        (" in **", r" in \*\*([a-z_]{1,40})\*\*", r" in __\1__"),
+        ("**.py", r"\*\*([a-z]{1,10})\*\*\.py", r"__\1__.py"),
+        ("_init_.py", r"_(?<=[A-Za-z0-9]_)init_\.py", r"\\__init__.py"),
+        ("](https://localhost", r"\[([^\[\]\n]{1,300})\]\(https://localhost[^)\s]{0,200}\)", r"\1"),
+        ("](vscode-", r"\[([^\[\]\n]{1,300})\]\(vscode-[^)\s]{0,400}\)", r"\1"),
+        ("](file:", r"\[([^\[\]\n]{1,300})\]\(file:[^)\s]{0,400}\)", r"\1"),
+    )
+)
+_ENTITY = re.compile(r"&(?:amp;)?(nbsp|gt|lt|quot|apos|amp|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
+_PYTEST_ASSERT = re.compile(r"\nE +assert ")
+
+
+def repair(text: str) -> Rewritten:
+    """The text as its program printed it, as nearly as can be told, between two line breaks."""
+    work = Rewritten(text)
+    if "&" in text:
+        work.sub(_ENTITY, lambda found: html.unescape(f"&{found[1]};"))
+    _respell(work, _SPELLINGS)
+    _restore_lines(work)
+    if "]<std" in work.text or "[rank" in work.text or "[1,0]:" in work.text or "[default" in work.text:
+        _gather_ranks(work)
+    work.sub(_PYTEST_ASSERT, "\nAssertionError: assert ")
+    work.sub(_PREFIX, "\n")
+    _strip_unknown_prefix(work)
+    _respell(work, _MARKDOWN)
+    unwrap(work)
+    return work
+
+
+def _respell(work: Rewritten, table: Iterable[tuple[str, re.Pattern[str], str]]) -> None:
+    for gate, pattern, replacement in table:
+        # One character is found several times faster than a word.
+        if gate[0] in work.text and gate in work.text:
+            work.sub(pattern, replacement)
+
+
+def _restore_lines(work: Rewritten) -> None:
+    """In a flattened log, the prefixes still show where the lines began."""
+    text = work.text
+    if text.count("\n") * 200 > len(text) and "<stderr>" not in text:
+        return
+    if "<stderr>" in text or _FLATTENED_WITH_PREFIXES.search(text):
+        work.sub(_INLINE_PREFIX, lambda found: "\n" + found[0][1:])
+    elif _FLATTENED_QUOTE.search(text):
+        work.sub(re.compile(r" >(?= )(?! error\])"), "\n>")
+
+
+def _gather_ranks(work: Rewritten) -> None:
+    """Within each run of ranked lines, put every rank's lines together."""
+    pieces: list[tuple[int, int]] = []
+    ranks: dict[str, list[tuple[int, int]]] = {}
+    done = 0
+    for line in _RANKED_LINE.finditer(work.text):
+        if work.text[done : line.start()].strip():
+            pieces += [span for spans in ranks.values() for span in spans]
+            pieces.append((done, line.start()))
+            ranks = {}
+        ranks.setdefault(line[1], []).append(line.span())
+        done = line.end()
+    pieces += [span for spans in ranks.values() for span in spans]
+    work.rearrange([*pieces, (done, len(work.text))])
+
+
+def _strip_unknown_prefix(work: Rewritten) -> None:
+    """What stands before a frame, and again before its neighbours, is some logger's prefix."""
+    text = work.text
+    found = _PREFIXED_FRAME.search(text)
+    if not found:
+        return
+    prefix = text[text.rfind("\n", 0, found.start()) + 1 : found.start()].strip()
+    if not 0 < len(prefix) <= 120:
+        return
+    shape = " *+".join(r"\d++".join(map(re.escape, re.split(r"\d+", word))) for word in prefix.split())
+    pattern = re.compile(rf"\n *+{shape} ?")
+    if len(pattern.findall(text, max(0, found.start() - 500), found.start() + 2000)) >= 3:
+        work.sub(pattern, "\n")

@@ -1,0 +1,155 @@
+"""One row of a file as an issue, whether GitHub's REST API, `gh issue list` or a spreadsheet named its fields."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from faultatlas_miner.records import Comment, Issue
+
+LONGEST_BODY = 10_000_000
+"""Characters. GitHub allows 65,536; this leaves room for whole log files."""
+
+DATE_FIELDS = ("createdat", "updatedat", "closedat")
+REPO = re.compile(r"[A-Za-z0-9_][\w.-]*/[\w.-]+", re.ASCII)
+
+_SYNONYMS = {
+    **dict.fromkeys(("no", "num", "#"), "number"),
+    **dict.fromkeys(("user", "userlogin", "authorlogin", "reporter"), "author"),
+    **{name: f"{name}at" for name in ("created", "updated", "closed")},
+    "repository": "repo",
+}
+_IN_URL = re.compile(rf"/repos/({REPO.pattern})|://[^/]+/({REPO.pattern})/(?:issues|pull)/\d", re.ASCII)
+_NUMBER = re.compile(r"#?(\d{1,15}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,4})(?:[.,]0{1,2})?", re.ASCII)
+
+
+class RowError(ValueError):
+    """A row that is no issue. The message says why."""
+
+
+class OtherDataError(RowError):
+    """Sound data that is about something else, which a folder may hold."""
+
+
+@lru_cache(maxsize=1024)
+def field_name(header: str) -> str:
+    """`Issue Number`, `createdAt` and `created_at` give `number` and `createdat`."""
+    name = re.sub(r"[^a-z#]", "", header.lower())
+    name = name if name == "issueurl" else name.removeprefix("issue")
+    return _SYNONYMS.get(name, name)
+
+
+def normalise(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {field_name(key): value for key, value in row.items()}
+
+
+def is_pull_request(row: Mapping[str, Any]) -> bool:
+    marker = row.get("pullrequest")
+    if isinstance(marker, str):
+        marker = marker.strip().lower() not in ("", "none", "null", "nan", "false", "0")
+    return marker == {} or bool(marker) or bool(re.search(r"/pull/\d+$", str(row.get("htmlurl") or row.get("url"))))
+
+
+def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
+    """`row` is normalised. `path` names the issue if it has no number."""
+    if "body" not in row:
+        raise OtherDataError("no `body`")
+    number = _number(row.get("number"))
+    comments = row.get("comments")
+    url = str(row.get("htmlurl") or row.get("url") or "").strip()
+    return Issue(
+        body=_text(row["body"], "body"),
+        title=_text(row.get("title"), "title").strip(),
+        repo=repo or _repo(row),
+        number=number,
+        path=_text(path, "path") if number is None else None,
+        author=_name(row.get("author"), "login"),
+        state=_text(row.get("state"), "state").strip().lower() or None,
+        labels=_labels(row.get("labels")),
+        created_at=_date(row.get("createdat")),
+        updated_at=_date(row.get("updatedat")),
+        closed_at=_date(row.get("closedat")),
+        url=_text(url, "url") if url.startswith(("https://", "http://")) else None,
+        comments=tuple(map(_comment, comments)) if isinstance(comments, list) else None,
+    )
+
+
+def _text(value: object, name: str) -> str:
+    if isinstance(value, dict | list):
+        raise RowError(f"`{name}` is not text")
+    text = "" if value is None else str(value)
+    if len(text) > LONGEST_BODY:
+        raise RowError(f"`{name}` is longer than the limit of {LONGEST_BODY:,} characters")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    # JSON can hold half of a surrogate pair, and DuckDB cannot.
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def _number(value: object) -> int | None:
+    text = "" if value is None else str(value).strip()
+    if not text:
+        return None
+    if found := _NUMBER.fullmatch(text):
+        return int(re.sub(r"\D", "", found[1]))
+    raise RowError(f"`number` is {text[:40]!r}, not an issue number")
+
+
+def _repo(row: Mapping[str, Any]) -> str | None:
+    for key in ("htmlurl", "repositoryurl", "url"):
+        if found := _IN_URL.search(str(row.get(key) or "")):
+            return found[1] or found[2]
+    name = _name(row.get("repo"), "nameWithOwner")
+    return name if name and REPO.fullmatch(name) else None
+
+
+def _name(value: object, key: str) -> str | None:
+    return _text(value.get(key) if isinstance(value, dict) else value, key).strip() or None
+
+
+def _labels(value: object) -> tuple[str, ...]:
+    labels = value if isinstance(value, list) else re.split("[,;]", value) if isinstance(value, str) else ()
+    return tuple(name for label in labels if (name := _name(label, "name")))
+
+
+def _comment(value: object) -> Comment:
+    row = normalise(value) if isinstance(value, dict) else {"body": value}
+    return Comment(_text(row.get("body"), "comment"), _name(row.get("author"), "login"), _date(row.get("createdat")))
+
+
+def _date(value: object) -> datetime | None:
+    if value is None or str(value).strip().lower() in ("", "null", "none", "nat", "nan"):
+        return None
+    try:
+        moment = value if isinstance(value, datetime) else _read_date(str(value).strip())
+        moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError, OSError) as error:
+        reason = error if isinstance(error, RowError) else "is not a date"
+        raise RowError(f"{str(value)[:40]!r} {reason}; write dates as 2024-01-31") from None
+    # `gh` writes the year 1 for "never".
+    return moment if moment.year > 1 else None
+
+
+def _read_date(text: str) -> datetime:
+    if re.fullmatch(r"\d{10}(\d{3})?", text):
+        # Seconds or milliseconds, as pandas writes them.
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        day_first, month_first = spelled_dates(text)
+    if day_first != month_first:
+        raise RowError("could have the day or the month first")
+    return day_first
+
+
+def spelled_dates(text: str) -> tuple[datetime, datetime]:
+    """A date as a person or a spreadsheet spells it, read with the day first and with the month first."""
+    from dateutil.parser import parse
+
+    text = re.sub("[年月]", "/", text).replace("日", " ")
+    if len(re.findall(r"\d+|[A-Za-z]{3,}", text)) < 3:
+        raise ValueError(text)
+    year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d\d?\.\d\d?\.", text)
+    return parse(text, dayfirst=not year_first), parse(text, dayfirst=bool(dotted))

@@ -1,0 +1,10 @@
+"""Issue text that is safe to show."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(value: object) -> str:
+    """Issue text without the characters that would steer a terminal."""
+    return "" if value is None else _CONTROL.sub("\ufffd", str(value))
