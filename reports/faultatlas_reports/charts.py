@@ -5,15 +5,14 @@ from collections import Counter
 import altair as alt
 import vl_convert
 
-from faultatlas_reports.classes import recent_weeks
+from faultatlas_reports.classes import FailureClass, recent_weeks
 from faultatlas_reports.weekly import Weekly
 
 VOLUME_WEEKS = 26
-TRENDS = 8
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 GREYS = {"other kinds": "#8a94a3", "no kind": "#d5dae1"}
-FONT = "system-ui, sans-serif"
+FONT = "Arial, Helvetica, sans-serif"
 
 
 def volume_by_kind(weekly: Weekly) -> alt.Chart | None:
@@ -41,7 +40,7 @@ def volume_by_kind(weekly: Weekly) -> alt.Chart | None:
     ]
     labels = list(names.values())
     chart = (
-        alt.Chart({"values": values}, width=920, height=220)
+        alt.Chart({"values": values}, width=1010, height=200)
         .mark_bar()
         .encode(
             alt.X("week:O", title=None).scale(domain=labels).axis(labelAngle=0, values=labels[::-3]),
@@ -61,7 +60,7 @@ def issues_by_kind(weekly: Weekly) -> alt.Chart | None:
     if not values:
         return None
     chart = (
-        alt.Chart({"values": values}, width=960, height=alt.Step(20))
+        alt.Chart({"values": values}, width=1040, height=alt.Step(20))
         .mark_bar(color=COLOURS[0])
         .encode(
             alt.X("issues:Q").axis(tickMinStep=1, tickCount=min(8, max(row["issues"] for row in values)), format="d"),
@@ -71,26 +70,20 @@ def issues_by_kind(weekly: Weekly) -> alt.Chart | None:
     return _styled(chart)
 
 
-def class_trends(weekly: Weekly) -> alt.Chart | None:
-    top = sorted((c for c in weekly.classes if any(c.weekly)), key=lambda c: -sum(c.weekly))[:TRENDS]
-    if not top or len(weekly.trend_weeks) < 2:
-        return None
-    weeks = [str(week) for week in weekly.trend_weeks]
-    # Titles are issue text, so they are data here: in a specification, Vega would read them as expressions.
+def class_trend(weekly: Weekly, failure_class: FailureClass, highest: int) -> alt.Chart:
+    """A class's reporters a week, on an axis that ends at `highest` so that classes can be compared."""
+    weeks = [f"{week.start:W%V}" for week in weekly.trend_weeks]
     values = [
-        {"class": f"{c.title}\n{c.class_id}", "rank": rank, "week": week, "reporters": n, "now": week == weeks[-1]}
-        for rank, c in enumerate(top)
-        for week, n in zip(weeks, c.weekly, strict=True)
+        {"week": week, "reporters": reporters, "now": week == weeks[-1]}
+        for week, reporters in zip(weeks, failure_class.weekly, strict=True)
     ]
-    header = alt.Header(labelExpr="split(datum.value, '\\n')", labelLimit=235, labelAnchor="start", labelFontSize=11)
     chart = (
-        alt.Chart({"values": values}, width=240, height=70)
+        alt.Chart({"values": values}, width=235, height=60)
         .mark_bar()
         .encode(
-            alt.X("week:O", title=None).axis(labelAngle=0, values=[weeks[0], weeks[-1]], labelFlush=True),
-            alt.Y("reporters:Q", title=None).axis(tickMinStep=1, tickCount=2, format="d"),
+            alt.X("week:O", title=None).scale(domain=weeks).axis(labelAngle=0, values=weeks[::-3]),
+            alt.Y("reporters:Q", title=None).scale(domain=[0, highest]).axis(values=[0, highest], format="d"),
             alt.Color("now:N", legend=None).scale(domain=[False, True], range=["#9dbfdb", COLOURS[0]]),
-            alt.Facet("class:N", title=None, columns=4, header=header, sort=alt.EncodingSortField("rank", op="min")),
         )
     )
     return _styled(chart)

@@ -1,5 +1,6 @@
 """The sections of the page. A notebook shows each as the value of a cell."""
 
+import altair as alt
 from markupsafe import Markup
 
 from faultatlas_classifier.repro.releases.recipes import release_order
@@ -32,12 +33,13 @@ def attention(weekly: Weekly) -> Section:
 
 
 def trends(weekly: Weekly) -> Section:
-    figures = {"Issues a week, by kind": charts.volume_by_kind(weekly)}
-    figures["Reporters a week, in the most reported classes"] = charts.class_trends(weekly)
-    if weekly.totals["undated"]:
-        figures["All issues with a known kind, dated or not"] = charts.issues_by_kind(weekly)
-    drawn = {caption: Markup(charts.svg(chart)) for caption, chart in figures.items() if chart is not None}
-    return Section("trends.html", figures=drawn)
+    highest = max((max(c.weekly) for c in weekly.trending), default=0)
+    return Section(
+        "trends.html",
+        volume=_drawn(charts.volume_by_kind(weekly)),
+        classes=[(c, _drawn(charts.class_trend(weekly, c, highest))) for c in weekly.trending],
+        kinds=_drawn(charts.issues_by_kind(weekly)) if weekly.totals["undated"] else None,
+    )
 
 
 def verdicts(weekly: Weekly) -> Section:
@@ -56,3 +58,7 @@ def classes(weekly: Weekly) -> Section:
 
 def gaps(weekly: Weekly) -> Section:
     return Section("gaps.html", weekly=weekly)
+
+
+def _drawn(chart: alt.Chart | None) -> Markup | None:
+    return None if chart is None else Markup(charts.svg(chart))

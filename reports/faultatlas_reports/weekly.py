@@ -17,6 +17,7 @@ from faultatlas_reports.wording import count
 LISTED = 20
 """The most findings of one sort that are listed."""
 LARGEST = 40
+TRENDS = 8
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ class Weekly:
             self.regressions,
             f"None in the {count(compared, 'class')} with a script that ran on several releases."
             if compared
-            else "Not checked: no script has run on two releases. Give faultatlas confirm an older --release too.",
+            else "Not checked: no script has run on two releases. Run confirm with an older release as well.",
         )
         if not self.trend_weeks:
             return [regressions, Topic("largest", "Largest classes", self._findings.largest(3))]
@@ -146,8 +147,14 @@ class Weekly:
             wanted.update(finding.failure_class.class_id for finding in findings[:LISTED])
         for rows in (self.fixed_but_open, self.recurrences):
             wanted.update(row["class_id"] for row in rows[:LISTED])
-        wanted.update(c.class_id for c in self.tested[:LARGEST])
+        wanted.update(c.class_id for c in (*self.tested[:LARGEST], *self.trending))
         return [c for c in self.classes if c.class_id in wanted]
+
+    @cached_property
+    def trending(self) -> list[FailureClass]:
+        """The classes with most reporters in the recent weeks. A single report is no trend."""
+        recent = (c for c in self.classes if len(c.weekly) > 1 and sum(c.weekly) > 1)
+        return sorted(recent, key=lambda c: -sum(c.weekly))[:TRENDS]
 
     @cached_property
     def tested(self) -> list[FailureClass]:
