@@ -17,7 +17,7 @@ def _require_positive(options: "Limits | ConfirmSettings") -> None:
 class Limits:
     """What one start of one script may use."""
 
-    seconds: float = 60
+    seconds: float = 30
     memory_mb: int = 4096
     processes: int = 512
     """Threads count too."""
@@ -40,7 +40,7 @@ class ConfirmSettings:
     """After this long, not counting installation, one `confirm` starts no more scripts."""
     scripts_per_class: int = 4
     """How many of a class's scripts are tried. Before a class is called fixed, all are."""
-    repeats: int = 3
+    repeats: int = 4
     """How often a script is started on one release, to see whether it is flaky."""
     workers: int | None = None
     """Scripts that run at once on the CPU. None: one per core, as far as memory allows."""

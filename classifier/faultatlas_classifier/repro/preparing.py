@@ -6,7 +6,8 @@ import re
 import sys
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 
 MAX_CHARACTERS = 40_000
 
@@ -37,7 +38,9 @@ _EATEN_UNDERSCORES = (
 _SETS_UP_THE_PROCESS = re.compile(r"environ|putenv|sys\.(path|modules)|importlib|setrlimit")
 
 
+@lru_cache(maxsize=256)
 def parse(code: str) -> ast.Module | None:
+    """The syntax tree, which is shared between callers and must not be changed. None when it does not compile."""
     if len(code) > MAX_CHARACTERS:
         return None
     try:
@@ -77,21 +80,23 @@ def add_imports(code: str, known: Mapping[str, str]) -> str:
 def undefined_names(tree: ast.Module) -> set[str]:
     """The names that are read, and bound nowhere at all."""
     read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    bound = set(_bound_names(tree))
+    bound = bound_names(tree)
     return set() if "*" in bound else read - bound - _PREDEFINED
 
 
-def _bound_names(tree: ast.Module) -> Iterator[str]:
+def bound_names(tree: ast.Module) -> set[str]:
+    names = set()
     for node in ast.walk(tree):
         match node:
             case ast.Name(ctx=ast.Store()):
-                yield node.id
+                names.add(node.id)
             case ast.arg():
-                yield node.arg
+                names.add(node.arg)
             case ast.alias():
-                yield node.asname or node.name.partition(".")[0]
+                names.add(node.asname or node.name.partition(".")[0])
             case _ if isinstance(name := getattr(node, "name", None), str):
-                yield name
+                names.add(name)
+    return names
 
 
 def imported_packages(tree: ast.Module) -> set[str]:

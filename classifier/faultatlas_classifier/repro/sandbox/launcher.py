@@ -173,7 +173,7 @@ class Sandbox:
             with inside, info_writer, gate, ExitStack() as made_up:
                 files = {path: made_up.enter_context(_file_holding(data)) for path, data in view.files().items()}
                 command = _command(self.plan, files, inside.fileno(), info_writer.fileno(), gate.fileno())
-                passed = [inside, info_writer, *files.values(), *([gate] if _is_root() else [])]
+                passed = [info_writer, *files.values(), *([gate] if _is_root() else [])]
                 try:
                     process = subprocess.Popen(
                         command,
@@ -181,7 +181,7 @@ class Sandbox:
                         stdin=subprocess.DEVNULL,
                         stdout=log,
                         stderr=log,
-                        pass_fds=[file.fileno() for file in passed],
+                        pass_fds=[inside.fileno(), *(file.fileno() for file in passed)],
                         start_new_session=True,
                     )
                 except OSError as error:

@@ -1,0 +1,81 @@
+"""The commands that run repros."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faultatlas_flows.cli import repro_releases, repro_scripts
+from faultatlas_flows.cli.console import print_table, progress_bar, tell
+from faultatlas_flows.cli.repro_options import DeviceOption, ProfileOption, ReleaseOption, ReleasesOption, open_lab
+from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.errors import FaultatlasError
+
+if TYPE_CHECKING:
+    from faultatlas_flows.confirming import ConfirmSummary
+
+app = typer.Typer()
+app.add_typer(repro_scripts.app, name="repro")
+app.add_typer(repro_releases.app, name="releases")
+
+
+@app.command()
+def confirm(
+    release: ReleasesOption = None,
+    device: DeviceOption = None,
+    profile: ProfileOption = None,
+    classes: Annotated[list[str] | None, typer.Option("--class", metavar="ID", help="Only this class.")] = None,
+    again: Annotated[bool, typer.Option("--again", help="Also run what has not changed since its last run.")] = False,
+    max_scripts: Annotated[
+        int | None, typer.Option(min=1, max=10**9, help="How many reporters' scripts to run.")
+    ] = None,
+    max_seconds: Annotated[int | None, typer.Option(min=1, max=10**9, help="When to stop starting scripts.")] = None,
+) -> None:
+    """Run each class's best reporter script, and the bundled repros, in the sandbox."""
+    from faultatlas_flows import confirming, steps
+
+    workspace = Workspace.from_environment()
+    settings = workspace.settings.confirm
+    with progress_bar("confirm") as progress:
+        summary = confirming.confirm(
+            workspace,
+            releases=release or (),
+            device=device,
+            profile=profile,
+            classes=classes or (),
+            again=again,
+            settings=replace(
+                settings,
+                max_scripts=max_scripts or settings.max_scripts,
+                max_seconds=max_seconds or settings.max_seconds,
+            ),
+            progress=progress,
+            notify=tell,
+        )
+    if summary.learned:
+        steps.classify(workspace)
+    _tell_summary(summary, confirming.status_counts(workspace))
+
+
+def _tell_summary(summary: "ConfirmSummary", statuses: dict[str, int]) -> None:
+    for note in summary.notes:
+        tell(note)
+    verdicts = ", ".join(f"{count} {name}" for name, count in summary.verdicts.most_common())
+    reused = f" ({summary.reused} unchanged, and not run again)" if summary.reused else ""
+    tell(f"Verdicts: {verdicts or 'none, for no class has a script or matches a bundled repro'}{reused}")
+    classes = ", ".join(f"{count} {name}" for name, count in statuses.items())
+    tell(f"Classes:  {classes or 'none yet: import issues, then classify'}")
+
+
+@app.command("gpu-check")
+def gpu_check(release: ReleaseOption = None, profile: ProfileOption = None) -> None:
+    """Check that this host can confirm GPU failures: run an out-of-memory and a device-side-assert repro."""
+    from faultatlas_classifier.repro.gpu_check import check_gpu_host
+
+    workspace = Workspace.from_environment()
+    name, lab = open_lab(workspace, profile)
+    with lab:
+        checks = list(check_gpu_host(lab, workspace.profiles.get(name), release))
+    print_table(("check", "result", "detail"), ((c.name, "ok" if c.passed else "FAILED", c.detail) for c in checks))
+    if failed := [check for check in checks if not check.passed]:
+        raise FaultatlasError(f"the check of {failed[0].name} failed: {failed[0].detail}")

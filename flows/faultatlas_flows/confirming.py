@@ -1,0 +1,162 @@
+"""The steps that run repros, and that keep the classes' statuses in step with the run log."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from faultatlas_classifier.repro import findings
+from faultatlas_classifier.repro.campaign import Budget, Campaign
+from faultatlas_classifier.repro.lab import Lab, Notify, quiet
+from faultatlas_classifier.repro.logbook import Logbook
+from faultatlas_classifier.repro.options import ConfirmSettings, Device
+from faultatlas_classifier.repro.releases.choices import INSTALLED, check_choice
+from faultatlas_classifier.repro.releases.recipes import Recipe, load_recipe
+from faultatlas_classifier.repro.runner import Runner
+from faultatlas_classifier.repro.sites import Site, open_sites
+from faultatlas_classifier.repro.tracker import Tracker
+from faultatlas_classifier.repro.verdicts import judge
+from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.errors import UsageError
+from faultatlas_miner.profiles import DEFAULT
+from faultatlas_miner.progress import Progress, silent
+from faultatlas_miner.records import Failure
+from faultatlas_miner.store import runs as queries
+
+
+@dataclass
+class ConfirmSummary:
+    verdicts: Counter[str] = field(default_factory=Counter)
+    """One per script, release and device. Bundled repros whose failure nobody reported are not counted."""
+    reused: int = 0
+    """How many of those stand from an earlier run, because nothing has changed."""
+    notes: list[str] = field(default_factory=list)
+    """What kept scripts from running, one line each."""
+    learned: bool = False
+    """Whether the runs proved new wordings to be one failure, so that the classes are due for `classify`."""
+
+
+def recipe_of(workspace: Workspace, profile: str) -> Recipe | None:
+    return load_recipe(profile, workspace.profiles.folder)
+
+
+def tracker_of(workspace: Workspace, profile: str) -> Tracker:
+    return Tracker(workspace.store, workspace.profiles.get(profile), recipe_of(workspace, profile))
+
+
+def main_profile(workspace: Workspace) -> str:
+    """Of the profiles that can run scripts, the one with the most issues."""
+    return next((name for name in _profiles_in_use(workspace) if recipe_of(workspace, name)), DEFAULT)
+
+
+def current_class(workspace: Workspace, class_id: str) -> str:
+    with workspace.store.read() as connection:
+        found = queries.current_class(connection, class_id)
+    if found is None:
+        raise UsageError(f"there is no class {class_id}")
+    return found
+
+
+def status_counts(workspace: Workspace) -> dict[str, int]:
+    with workspace.store.read() as connection:
+        return queries.status_counts(connection)
+
+
+def confirm(
+    workspace: Workspace,
+    *,
+    releases: Sequence[str] = (),
+    device: Device | None = None,
+    profile: str | None = None,
+    classes: Sequence[str] = (),
+    again: bool = False,
+    settings: ConfirmSettings | None = None,
+    progress: Progress = silent,
+    notify: Notify = quiet,
+) -> ConfirmSummary:
+    """Run each class's best scripts and the bundled repros, then bring the statuses up to date."""
+    settings = settings or workspace.settings.confirm
+    releases = releases or settings.releases
+    for choice in releases:
+        check_choice(choice)
+    classes = [current_class(workspace, class_id) for class_id in classes]
+    summary = ConfirmSummary()
+    budget = Budget(settings.max_scripts, settings.max_seconds)
+    wordings = proven_wordings(workspace)
+    try:
+        for name, choices in _choices_by_profile(workspace, releases, profile).items():
+            tracker, book = tracker_of(workspace, name), Logbook.load(workspace.store, name)
+            only = [class_id for class_id in classes if class_id in tracker.issues_of]
+            if classes and not only:
+                continue
+            with ExitStack() as resources:
+                if tracker.recipe:
+                    lab = resources.enter_context(Lab(tracker.recipe, workspace.cache, settings, notify))
+                    sites = open_sites(lab, choices, device)
+                else:
+                    obstacle = f"the {name} profile has no environment to run scripts in"
+                    sites = [Site(INSTALLED, device or "cpu", obstacle=obstacle)]
+                runner = Runner(sites, book, tracker.recipe, settings.repeats, again, progress)
+                campaign = Campaign(tracker, runner, budget, settings.scripts_per_class, workspace.store)
+                campaign.conduct(only)
+            _tally(summary, tracker, runner, campaign)
+    finally:
+        refresh_history(workspace)
+    summary.learned = _wording_count(proven_wordings(workspace)) > _wording_count(wordings)
+    return summary
+
+
+def refresh_history(workspace: Workspace) -> None:
+    """Judge every stored run against the classes as they are now."""
+    with workspace.store.read() as connection:
+        profiles = queries.profiles_to_judge(connection)
+    rows = defaultdict(list)
+    for name in profiles:
+        for table, row in findings.derived_rows(Logbook.load(workspace.store, name), tracker_of(workspace, name)):
+            rows[table].append(row)
+    with workspace.store.write() as connection:
+        queries.replace_findings(connection, rows)
+
+
+def proven_wordings(workspace: Workspace) -> dict[str, list[list[Failure]]]:
+    """By profile, the groups of failures that one script showed to be one failure in several releases' words."""
+    with workspace.store.read() as connection:
+        profiles = queries.profiles_to_judge(connection)
+    return {
+        name: findings.proven_wordings(Logbook.load(workspace.store, name), workspace.profiles.get(name), recipe)
+        for name in profiles
+        if (recipe := recipe_of(workspace, name))
+    }
+
+
+def _wording_count(wordings: dict[str, list[list[Failure]]]) -> int:
+    return sum(len(group) for groups in wordings.values() for group in groups)
+
+
+def _choices_by_profile(workspace: Workspace, releases: Sequence[str], profile: str | None) -> dict[str, Sequence[str]]:
+    """One framework's version number means nothing for another, so named releases go to the main framework only."""
+    if profile:
+        return {workspace.profiles.get(profile).name: releases}
+    main = main_profile(workspace)
+    return {name: releases if name == main else (INSTALLED,) for name in _profiles_in_use(workspace)}
+
+
+def _profiles_in_use(workspace: Workspace) -> list[str]:
+    """Those that can run scripts come first, so that the others do not use up the budget."""
+    with workspace.store.read() as connection:
+        names = queries.profiles_in_use(connection)
+    return sorted(names, key=lambda name: recipe_of(workspace, name) is None)
+
+
+def _tally(summary: ConfirmSummary, tracker: Tracker, runner: Runner, campaign: Campaign) -> None:
+    current = set(runner.runs.values())
+    for repro in {repro for repro, _ in runner.runs}:
+        for run, verdict in judge(repro, runner.book.runs[repro.repro_id], tracker).items():
+            if run in current and (verdict.class_id or repro.issue_key or repro.origin != "bundled"):
+                summary.verdicts[verdict.name] += 1
+                summary.reused += run not in runner.new
+    summary.notes += [
+        f"Not run on {site.release} ({site.device}): {site.obstacle}" for site in runner.sites if site.obstacle
+    ]
+    if campaign.left_out and any(site.bench for site in runner.sites):
+        summary.notes.append(f"The budget ran out with scripts of {len(campaign.left_out)} classes left: confirm again")
