@@ -23,8 +23,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 PATH = "/faultatlas/harness.py"
-HOME = "/tmp/home"
-SCRIPT = "/tmp/scratch/repro.py"
+HOME = "/tmp/repro-home"
+SCRIPT = "/tmp/repro-scratch/repro.py"
 WRITABLE = ("/tmp", "/dev/shm")
 MAX_FILES = 100_000
 NOBODY = 65534
@@ -111,13 +111,16 @@ def _furnish(disk_bytes: int, uid: int, gid: int) -> None:
     Path("/proc/self/gid_map").write_text(f"{gid} {gid} 1")
     os.setsid()
     # Importing a framework makes folders under HOME that it then relies on.
-    folders = [folder for folder, _, _ in os.walk("/tmp")]
+    folders = [folder for folder, _, _ in os.walk(HOME)] + [str(Path(SCRIPT).parent)]
+    links = {link: os.path.realpath(link) for top in WRITABLE for link in Path(top).iterdir() if link.is_symlink()}
     options = f"size={disk_bytes},nr_inodes={MAX_FILES}".encode()
     for folder in WRITABLE:
         _call("mount", b"tmpfs", folder.encode(), b"tmpfs", _NOSUID_NODEV, options)
     _call("mount", b"proc", b"/proc", b"proc", _NOSUID_NODEV | _NOEXEC, None)
     for folder in folders:
-        Path(folder).mkdir(exist_ok=True)
+        Path(folder).mkdir()
+    for link, target in links.items():
+        link.symlink_to(target)
     os.chdir(Path(SCRIPT).parent)
     with socket.socket() as handle:
         fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))

@@ -157,7 +157,7 @@ class Sandbox:
     def _readable(self, output: bytearray) -> str:
         if len(output) > _KEPT_HEAD + _KEPT_TAIL:
             output[_KEPT_HEAD:-_KEPT_TAIL] = b"\n[...]\n"
-        text = _HARNESS_FRAME.sub("", output.decode(errors="replace"))
+        text = _HARNESS_FRAME.sub("", output.decode(errors="replace")).replace(view.ASIDE, "")
         # Output ends up in published reports, and a prefix often holds a user's name.
         for prefix in sorted(self.plan.interpreter.prefixes, key=lambda prefix: -len(prefix.parts)):
             text = text.replace(f'"{prefix}/lib', '"/env/lib').replace(f"{prefix}/lib/python", "/env/lib/python")

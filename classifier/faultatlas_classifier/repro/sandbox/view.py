@@ -18,6 +18,9 @@ _CUDA_SYSTEM = ("/usr/local/cuda", "/usr/local/nvidia", "/sys/bus/pci", "/sys/de
 # Not all of a prefix, which may be a project's folder or hold a pip.conf with a token.
 _PREFIX_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
 
+ASIDE = "/faultatlas/host"
+"""Each fork covers /tmp with a new one. So an environment that is under /tmp is mounted here, and linked to."""
+
 
 def files() -> dict[str, bytes]:
     """The files that are made up for the sandbox, by path."""
@@ -40,10 +43,12 @@ def mounts(interpreter: Interpreter, limits: Limits, gpu: Gpu | None) -> list[st
     for path in sorted(set(readable)):
         if path.exists() and not any(map(path.is_relative_to, bound)):
             bound.append(path)
-            arguments += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
-    for link in _links_to(interpreter.executable):
-        if not any(map(link.is_relative_to, bound)):
-            arguments += ["--dir", str(link.parent), "--symlink", str(link.resolve()), str(link)]
+            arguments += _placed("--ro-bind", path, path)
+    links = [link for link in _links_to(interpreter.executable) if not any(map(link.is_relative_to, bound))]
+    for link in links:
+        arguments += _placed("--symlink", link.resolve(), link)
+    for entry in filter(None, {_scratch_entry(path) for path in (*bound, *links)}):
+        arguments += ["--symlink", f"{ASIDE}{entry}", str(entry)]
     for node in gpu.nodes if gpu else ():
         arguments += ["--dev-bind-try", str(node), f"/dev/{node.name}"]
     return arguments
@@ -66,6 +71,16 @@ def variables(interpreter: Interpreter, gpu: Gpu | None) -> dict[str, str]:
         **({"PYTHONPATH": ":".join(map(str, elsewhere))} if elsewhere else {}),
         **({"LD_LIBRARY_PATH": ":".join(map(str, _cuda_libraries()))} if gpu and _cuda_libraries() else {}),
     }
+
+
+def _placed(option: str, source: Path, path: Path) -> list[str]:
+    target = Path(f"{ASIDE}{path}") if _scratch_entry(path) else path
+    return ["--dir", str(target.parent), option, str(source), str(target)]
+
+
+def _scratch_entry(path: Path) -> Path | None:
+    """`/tmp/cache` for a path under it. None for a path that is not in a scratch folder."""
+    return next((folder for folder in (path, *path.parents) if str(folder.parent) in harness.WRITABLE), None)
 
 
 def _import_folders(interpreter: Interpreter) -> list[Path]:

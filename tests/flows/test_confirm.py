@@ -1,0 +1,210 @@
+"""`confirm` on three releases of a toy framework."""
+
+# ruff: noqa: F811
+
+import pytest
+
+from tests.classifier.repro import toy
+from tests.classifier.repro.fixtures import bwrap, fit_cards, index, toy_workspace, tracker  # noqa: F401
+
+R, P = "reproduced", "passed"
+
+
+def suspects(workspace):
+    with workspace.store.read() as connection:
+        return connection.execute("SELECT issue_key FROM suspected_regressions ORDER BY 1").fetchall()
+
+
+def test_each_history_gives_its_boundaries_and_status(tracker):
+    expected = {
+        "always": ([R, R, R], None, None, "confirmed"),
+        "mended": ([R, P, P], "3.1.0", None, "fixed"),
+        "relapsed": ([R, P, R], None, "3.2.0", "regressed"),
+        "stricter": ([P, R, R], None, "3.1.0", "changed"),
+        "dropped": ([P, P, R], None, "3.2.0", "regressed"),
+        "reworded": ([R, R, R], None, None, "confirmed"),
+    }
+    for number, fault in enumerate(expected, 1):
+        tracker.report(number, fault)
+    tracker.confirm("all")
+    repros = {row["number"]: row for row in tracker.export("repros")}
+    found = {
+        fault: (tracker.verdicts(n), repros[n]["fixed_in"], repros[n]["regressed_in"], tracker.status(n))
+        for n, fault in enumerate(expected, 1)
+    }
+    assert found == expected
+    assert [run["cold"] for run in tracker.runs(2) if run["release"] != "3.2.0"] == [True, True]
+    assert "cannot be sorted" in tracker.runs(2)[0]["output"]
+    assert tracker.cli("mark", tracker.class_of(4), "intended").status == 0
+    assert tracker.status(4) == "intended"
+
+
+def test_no_other_ending_confirms_or_fixes_a_class(tracker, toy_workspace):
+    with (toy_workspace.home / "faultatlas.toml").open("a") as settings:
+        settings.write("repeats = 40\nscripts_per_class = 20\n[confirm.limits]\nseconds = 1.5\n")
+    quoted = (
+        "print('''Traceback (most recent call last):\n  File \"a.py\", line 1, in f\nValueError: (InvalidArgument) "
+    )
+    quoted += "The rank of the filter must be four for this convolution. (at /paddle/phi/kernels/conv_kernel.cc:12)''')"
+    scripts = {
+        "import paddle\nprint(paddle)": "passed",
+        quoted: "passed",
+        "import paddle\npaddle.reworded()": "different",
+        "raise SystemExit(int(4))": "different",
+        "import paddle, random\nif random.random() < 0.5:\n    paddle.always()": "flaky",
+        "import time\ntime.sleep(60)": "timeout",
+        "import paddle\npaddle.gone()": "incompatible",
+        "import named_only_by_an_issue": "incompatible",
+        "open('train.txt')": "incompatible",
+        "import paddle\npaddle.set_device('gpu')\npaddle.always()": "not-run",
+        "import paddle\nif paddle.GPU_BUILD:\n    paddle.set_device('gpu')\n    paddle.always()": "not-run",
+    }
+    for number, script in enumerate(scripts, 1):
+        tracker.report(number, "always", script)
+    tracker.confirm("3.0.0")
+    assert {script: tracker.verdicts(number) for number, script in enumerate(scripts, 1)} == {
+        script: [verdict] for script, verdict in scripts.items()
+    }
+    assert tracker.status(1) == "unconfirmed"
+
+
+def test_the_next_script_is_tried_until_one_reproduces_and_nothing_is_installed_for_it(tracker, index):
+    tracker.report(1, "always", "!pip install extra\nimport paddle\npaddle.gone()")
+    tracker.report(2, "always", ">>> value = 'a longer script, from a session'\n>>> paddle.always()")
+    tracker.report(
+        3, "always", "import paddle\nvalue = 'the longest script, which is not needed at all'\npaddle.always()"
+    )
+    tracker.confirm("3.0.0")
+    assert [tracker.verdicts(number) for number in (1, 2, 3)] == [["incompatible"], [R], []]
+    assert not [path for path in index.requests if "extra" in path]
+
+
+def test_a_missing_package_does_not_confirm_a_report_of_that_missing_package(tracker):
+    error = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    import cv2\n'
+    tracker.report(1, f"```\n{error}ModuleNotFoundError: No module named 'cv2'\n```", "import cv2")
+    tracker.confirm("3.0.0")
+    assert (tracker.verdicts(1), tracker.status(1)) == (["incompatible"], "unconfirmed")
+
+
+def test_a_new_interpreter_overrules_the_forks(tracker):
+    tracker.report(1, "always", "import os, paddle\nif os.getppid() != 1:\n    paddle.always()")
+    tracker.report(2, "mended", "import os, paddle\nif os.getppid() == 1:\n    paddle.mended()")
+    tracker.confirm("3.0.0")
+    assert [(tracker.verdicts(n), tracker.status(n)) for n in (1, 2)] == [([R], "confirmed"), ([P], "unconfirmed")]
+
+
+def test_a_class_is_not_fixed_while_a_users_mistake_still_trips_its_check(tracker):
+    tracker.report(1, "mended")
+    for number in range(2, 8):
+        tracker.report(number, "mended", f"import paddle\npaddle.mended(misused={number} == 7)" + " or 0" * number)
+    tracker.confirm("3.0.0", "3.1.0", options=["--max-scripts=5"])
+    assert tracker.status(1) == "confirmed"
+    assert tracker.verdicts(7) == ["not-run", "not-run"]
+    tracker.confirm("3.0.0", "3.1.0")
+    assert (tracker.verdicts(1), tracker.verdicts(7), tracker.status(1)) == ([R, P], [R, R], "confirmed")
+
+
+def test_history_grows_over_confirms_and_only_later_reports_are_suspect(tracker, toy_workspace):
+    tracker.report(1, "mended")
+    tracker.confirm("3.1.0")
+    assert tracker.status(1) == "unconfirmed"
+    tracker.confirm("3.0.0")
+    assert tracker.status(1) == "fixed"
+    for number, version in enumerate(("2.6.2", "3.1.0", "3.2.0", "0.0.0"), 2):
+        tracker.report(number, "mended", "", version=version)
+    tracker.classify()
+    assert suspects(toy_workspace) == [("toy/paddle#3",), ("toy/paddle#4",)]
+
+
+def test_one_script_teaches_that_two_wordings_are_one_class(tracker):
+    tracker.report(1, "reworded")
+    tracker.report(2, "reworded anew", "", version="3.1.0")
+    tracker.classify()
+    assert tracker.class_of(1) != tracker.class_of(2)
+    tracker.confirm("3.0.0", "3.1.0")
+    assert tracker.class_of(1) == tracker.class_of(2)
+    assert {run["class_id"] for run in tracker.runs(1)} == {tracker.class_of(1)}
+
+
+def test_only_what_changed_is_run_again(tracker):
+    tracker.report(1, "always")
+    tracker.confirm("3.0.0")
+    first = tracker.export("runs")
+    assert "1 unchanged" in tracker.confirm("3.0.0").err
+    assert tracker.export("runs") == first
+    tracker.confirm("3.0.0", options=["--again"])
+    assert len(tracker.runs(1)) == 2
+    tracker.report(1, "always", "import paddle\nprint('edited')")
+    tracker.confirm("3.0.0")
+    assert ([run["verdict"] for run in tracker.runs(1)], tracker.status(1)) == ([R, R, P], "unconfirmed")
+
+
+def test_the_budget_goes_to_the_largest_and_the_newest_class(tracker):
+    for number, fault in enumerate(("always", "always", "always", "mended", "mended", "relapsed", "reworded"), 1):
+        tracker.report(number, fault)
+    assert "2 classes left" in tracker.confirm("3.0.0", options=["--max-scripts=2"]).err
+    assert [tracker.status(n) for n in (1, 4, 6, 7)] == ["confirmed", "unconfirmed", "unconfirmed", "confirmed"]
+    tracker.confirm("3.0.0", options=["--max-scripts=2"])
+    assert {tracker.status(n) for n in (4, 6)} == {"confirmed"}
+
+
+def test_a_wrong_result_is_judged_by_its_assertion(tracker):
+    script = "import paddle\nassert paddle.half(3) == 1.5"
+    tracker.report(1, "The result is wrong: I expected 1.5 but got 1.", script, title="half gives a wrong result")
+    tracker.confirm("3.0.0", "3.1.0")
+    [repro] = [row for row in tracker.export("repros") if row["number"] == 1]
+    assert (tracker.verdicts(1), repro["fixed_in"], repro["class_id"]) == ([R, P], "3.1.0", None)
+
+
+@pytest.mark.parametrize(
+    ("repo", "arguments", "reason"),
+    [
+        ("toy/paddle", ["--release=9.9.9"], "9.9.9 cannot be installed"),
+        ("toy/paddle", ["--release=3.0.0", "--device=gpu"], "no GPU"),
+        ("toy/unknown", [], "no environment"),
+    ],
+)
+def test_where_nothing_can_run_the_reason_is_recorded_once(tracker, repo, arguments, reason):
+    tracker.report(1, "always", repo=repo)
+    assert reason in tracker.confirm(options=arguments).err
+    tracker.confirm(options=arguments)
+    [run] = tracker.runs(1)
+    assert run["verdict"] == "not-run" and reason in run["reason"]
+
+
+def test_without_a_sandbox_no_script_runs(tracker, toy_workspace, tmp_path, index, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("FAULTATLAS_CACHE", str(tmp_path / "cache"))
+    with (toy_workspace.home / "faultatlas.toml").open("a") as settings:
+        settings.write(f'conda_channel = "{index.url}/empty-channel"\n')
+    tracker.report(1, "always", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    tracker.confirm()
+    [run] = tracker.runs(1)
+    assert run["verdict"] == "not-run" and "no working sandbox" in run["reason"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_on_a_gpu_host_each_run_records_what_it_could_use(tracker, fit_cards):
+    fit_cards("NVIDIA H100, 560.35.03, 9.0")
+    tracker.report(1, "always", "import paddle\npaddle.set_device('gpu')\npaddle.always()")
+    tracker.report(2, "reworded", "import paddle\npaddle.set_device('cpu')\npaddle.reworded()")
+    tracker.confirm(*toy.RELEASES[:2])
+    fields = ("release", "device", "verdict", "gpu", "driver", "cuda")
+    assert [tuple(run[field] for field in fields) for run in tracker.runs(1)] == [
+        ("3.0.0", "gpu", "not-run", None, None, None),
+        ("3.0.0", "cpu", "not-run", None, None, None),
+        ("3.1.0", "gpu", R, "NVIDIA H100", "560.35.03", "12.6"),
+    ]
+    assert [(run["release"], run["device"]) for run in tracker.runs(2) if run["verdict"] == R] == [
+        ("3.0.0", "cpu"),
+        ("3.1.0", "cpu"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "argument", ["--release=soon", "--device=tpu", "--class=none", "--profile=none", "--max-scripts=0"]
+)
+def test_a_wrong_call_is_one_line(tracker, argument):
+    result = tracker.cli("confirm", argument)
+    assert result.status == 2
+    assert result.err.splitlines()[-1].startswith("faultatlas: ")
