@@ -38,7 +38,9 @@ def import_issues(
         workspace.profiles.get(profile)
     done = ingest(workspace.store, files, workspace.profiles, profile, progress)
     reparse(workspace.store, workspace.profiles)
-    return Imported(done.issues, done.new, done.changed, files.pull_requests, files.skipped_files, tuple(files.problems))
+    return Imported(
+        done.issues, done.new, done.changed, files.pull_requests, files.skipped_files, tuple(files.problems)
+    )
 
 
 def classify(workspace: Workspace, progress: Progress = silent) -> int:
@@ -71,6 +73,8 @@ class Summary:
     failures: int = 0
     classes: int = 0
     verdicts: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """Why some repros did not run."""
     report: Path | None = None
 
     def lines(self) -> list[str]:
@@ -79,7 +83,8 @@ class Summary:
             f"Issues read:    {self.imported.issues:,}",
             f"Failures found: {self.failures:,}",
             f"Classes:        {self.classes:,}",
-            f"Verdicts:       {verdicts or 'nothing new to run'}",
+            f"Verdicts:       {verdicts or 'none'}",
+            *(f"                {note}" for note in self.notes),
             f"Report:         {self.report}",
         ]
 
@@ -105,7 +110,11 @@ def _classify(job: Job, summary: Summary, progress: Progress) -> Summary:
 def _confirm(job: Job, summary: Summary, progress: Progress) -> Summary:
     from faultatlas_flows.confirming import confirm
 
-    return replace(summary, verdicts=dict(confirm(Workspace(job.home), progress=progress).verdicts))
+    workspace = Workspace(job.home)
+    result = confirm(workspace, progress=progress)
+    # Runs can show that two classes are one failure in two releases' words.
+    classes = classify(workspace) if result.learned else summary.classes
+    return replace(summary, classes=classes, verdicts=dict(result.verdicts), notes=tuple(result.notes))
 
 
 def _report(job: Job, summary: Summary, progress: Progress) -> Summary:
@@ -119,7 +128,9 @@ def _report(job: Job, summary: Summary, progress: Progress) -> Summary:
 STEPS = (Step("import", _import), Step("classify", _classify), Step("confirm", _confirm), Step("report", _report))
 
 
-def run_job(job: Job, watch: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(silent)) -> Summary:
+def run_job(
+    job: Job, watch: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(silent)
+) -> Summary:
     summary = Summary()
     for step in STEPS:
         with watch(step.name) as progress:

@@ -31,17 +31,14 @@ class Ingested:
 @cache
 def parser_version(profile: Profile) -> str:
     """Changes whenever the parser's code or the profile does, so that nobody has to remember to raise it."""
-    digest = hashlib.sha256(profile.digest.encode())
-    for file in sorted(Path(parse.__file__).parent.rglob("*.py")):
-        digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
+    return profile.version_with(Path(parse.__file__).parent.rglob("*.py"))
 
 
 def ingest(
     store: Store, issues: Iterable[Issue], profiles: Profiles, profile: str | None = None, progress: Progress = silent
 ) -> Ingested:
     """Store what is new or edited. Each batch is committed by itself, so an interrupted import keeps its work."""
-    with store.turn("ingest"):
+    with store.turn():
         with store.read() as connection:
             before = tables.load_versions(connection)
         now = dict(before)
@@ -76,7 +73,7 @@ def reparse(store: Store, profiles: Profiles, progress: Progress = silent) -> in
         with store.read() as connection:
             return tables.load_entries(connection, [key for key, _ in batch])
 
-    with store.turn("ingest"):
+    with store.turn():
         with store.read() as connection:
             keys = tables.load_keys_parsed_by(connection, outdated)
         done = 0

@@ -62,6 +62,13 @@ class Profile:
     classes: Mapping[str, Any]
     """The classifier's table, which it compiles itself."""
 
+    def version_with(self, code: Iterable[Path]) -> str:
+        """A version for what these source files derive with this profile."""
+        digest = hashlib.sha256(self.digest.encode())
+        for file in sorted(code):
+            digest.update(file.read_bytes())
+        return digest.hexdigest()[:16]
+
 
 def any_of(patterns: Iterable[str], flags: int = 0) -> re.Pattern[str]:
     """One pattern that matches where any of them does, and nowhere when there is none."""

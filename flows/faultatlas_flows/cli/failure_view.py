@@ -21,7 +21,9 @@ def _say(text: str, *, colour: str | None = None, bold: bool = False, dim: bool 
 
 def show_field(label: str, value: object) -> None:
     if value:
-        _say(textwrap.fill(str(value), _WIDTH, initial_indent=f"  {label:<11}", subsequent_indent=" " * 13, max_lines=8))
+        _say(
+            textwrap.fill(str(value), _WIDTH, initial_indent=f"  {label:<11}", subsequent_indent=" " * 13, max_lines=8)
+        )
 
 
 def show_heading(issue: Issue) -> None:
@@ -50,7 +52,9 @@ def show_failure(failure: Failure, profile: Profile) -> None:
     show_field("Message", failure.message)
     show_field("Cause", failure.cause)
     show_field("Check" if failure.check else "Hint", failure.check or failure.hint)
-    show_field("Operator", failure.operator or failure.inferred_operator and f"{failure.inferred_operator} (from the frames)")
+    show_field(
+        "Operator", failure.operator or (failure.inferred_operator and f"{failure.inferred_operator} (from the frames)")
+    )
     show_field("Source", failure.source_file and f"{failure.source_file}:{failure.source_line}")
     show_field("Library", failure.vendor and f"{failure.vendor} error {failure.vendor_code or ''}")
     for later in failure.followed_by:

@@ -97,7 +97,8 @@ def _prefect_is_configured() -> bool:
     home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
     places = (os.environ.get("PREFECT_PROFILES_PATH", home / "profiles.toml"), "prefect.toml", "pyproject.toml", ".env")
     if not os.environ.get("PREFECT_API_URL") and not any(
-        Path(place).is_file() and (b"api" in (text := Path(place).read_bytes().lower())) and b"url" in text for place in places
+        Path(place).is_file() and (b"api" in (text := Path(place).read_bytes().lower())) and b"url" in text
+        for place in places
     ):
         return False
     from prefect.settings import get_current_settings

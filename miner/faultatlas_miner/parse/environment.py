@@ -23,7 +23,12 @@ _CUDNN = (
     re.compile(r"cudnn\(\)[^\n\d]{1,8}([5-9](?:\.\d\d?){1,2})"),
 )
 _SYSTEMS = tuple(
-    (name, re.compile(rf"{words}(?<![a-z/\\@-]{words})(?:[ -]?(?:linux |server |os ?x? ?)?({version}))?(?![a-z/\\@]| not support)"))
+    (
+        name,
+        re.compile(
+            rf"{words}(?<![a-z/\\@-]{words})(?:[ -]?(?:linux |server |os ?x? ?)?({version}))?(?![a-z/\\@]| not support)"
+        ),
+    )
     for name, words, version in (
         ("Ubuntu", "ubuntu", r"\d\d\.\d\d"),
         ("CentOS", "centos", r"\d(?:\.\d+)?"),
@@ -96,5 +101,7 @@ def _gpu(text: str) -> str | None:
     for word in ("gpu model", "geforce", "tesla", "rtx", "gtx", "显卡", "nvidia", "gpu"):
         at = text.find(word)
         if at >= 0 and (found := _GPU.search(f"\n{text[max(0, at - 30) : at + 90]}\n")):
-            return re.sub(r"^(RTX|GTX|TITAN)[ -]?", r"\1 ", found[1].upper()).replace(" TI", "TI").replace("0TI", "0 Ti")
+            return (
+                re.sub(r"^(RTX|GTX|TITAN)[ -]?", r"\1 ", found[1].upper()).replace(" TI", "TI").replace("0TI", "0 Ti")
+            )
     return None

@@ -124,9 +124,13 @@ class _Grouper:
         if call.language == "cpp":
             # Debuggers print a lot between the signal and its stack, and between two threads' stacks.
             event = event or self._nearby(call, _WITHIN_STACK_LINES * 5)
-            belongs = event and (event.incomplete or (event.error and event.error.kind != "exception") or self._nearby(call, 1))
+            belongs = event and (
+                event.incomplete or (event.error and event.error.kind != "exception") or self._nearby(call, 1)
+            )
         else:
-            belongs = event and (call.after_message or call.innermost_first or event.incomplete and self._nearby(call, 3))
+            belongs = event and (
+                call.after_message or call.innermost_first or (event.incomplete and self._nearby(call, 3))
+            )
         role: Role = "native" if call.language == "cpp" else "raised"
         stack = Stack(role, call.innermost_first, headed=call.after_message, calls=[call])
         self._open(event if event and belongs else self._begin(call), stack, call)
@@ -183,14 +187,24 @@ class _Grouper:
                 break
             if not isinstance(token, Alarm):
                 return token.start
-            if token.kind == "tail":
+            if token.kind == "tail" or self._is_label(alarm, token):
                 continue
             if not self.text[alarm.end : token.start].strip():
                 if token.kind not in ("exit", "build"):
                     return token.start
-            elif token.kind in ("summary", "signal") or token.source_path or not line_before(self.text, token.start).strip():
+            elif (
+                token.kind in ("summary", "signal")
+                or token.source_path
+                or not line_before(self.text, token.start).strip()
+            ):
                 return token.start
         return len(self.text)
+
+    def _is_label(self, alarm: Alarm, later: Alarm) -> bool:
+        """A failed check may be followed by its explanation, under a name such as `ShapeError:`."""
+        between = self.text[alarm.end : later.start]
+        is_check = between.lstrip().startswith(("Expected ", "Enforce failed")) and between.count("\n") <= 2
+        return is_check and later.kind == "exception" and later.exception != alarm.exception
 
 
 def _introduces_traceback(error: Description) -> bool:

@@ -63,7 +63,7 @@ def _failure(event: Event, text: Rewritten, profile: Profile, part: Part, commen
         comment=comment,
         start=start,
         end=end,
-        truncated=error.cut_off or error.awaits_more and bool(error.message) or headless,
+        truncated=error.cut_off or (error.awaits_more and bool(error.message)) or headless,
     )
 
 

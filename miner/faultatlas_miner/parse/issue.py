@@ -41,5 +41,7 @@ def parse_issue(issue: Issue, profile: Profile) -> ParsedIssue:
         environment=read_environment(own_words, profile),
         scripts=tuple({script.code: script for script in reversed(scripts)}.values())[::-1],
         links=find_links(issue),
-        screenshot_only=not failures and ("![" in issue.body or "<img" in issue.body) and bool(_IMAGE.search(issue.body)),
+        screenshot_only=not failures
+        and ("![" in issue.body or "<img" in issue.body)
+        and bool(_IMAGE.search(issue.body)),
     )

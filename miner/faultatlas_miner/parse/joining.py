@@ -41,7 +41,9 @@ def _message(event: Event) -> str:
 
 def _says_something(event: Event) -> bool:
     error = event.error
-    return event.has_frames or bool(error and (error.message or error.hint or error.kind == "abort" and error.exception))
+    return event.has_frames or bool(
+        error and (error.message or error.hint or (error.kind == "abort" and error.exception))
+    )
 
 
 def _is_log(event: Event) -> bool:

@@ -29,7 +29,12 @@ class Lexer:
                 rules[anchor].append(rule)
         # Only the longest anchor at a place is reported, so it also stands for those that it starts with.
         self._rules = [
-            [rule for prefix in sorted(rules, key=len, reverse=True) if anchor.startswith(prefix) for rule in rules[prefix]]
+            [
+                rule
+                for prefix in sorted(rules, key=len, reverse=True)
+                if anchor.startswith(prefix)
+                for rule in rules[prefix]
+            ]
             for anchor in rules
         ]
         self._anchors = AhoCorasick(list(rules), MatchKind.LeftmostLongest, implementation=Implementation.DFA)

@@ -12,7 +12,9 @@ _REFERENCE = re.compile(
 )
 _SENTENCE = re.compile(r"[^\n。！]+")
 _FIX = re.compile(r"(?i)\b(?:fixed|resolved|solved|addressed|closed) (?:by|in|with|via)\b|修复|修好")
-_DUPLICATE = re.compile(r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b|同一个?问题|重复|请移步")
+_DUPLICATE = re.compile(
+    r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b|同一个?问题|重复|请移步"
+)
 _DOUBT = re.compile(r"(?i)[?？吗]|什么时候|\b(?:not|never|maybe)\b|n't\b|[不没未]")
 
 

@@ -10,17 +10,18 @@ from faultatlas_miner.profiles import Profile
 LONGEST_MESSAGE = 4000
 
 _FILE = r"\.(?:cc|h|cu|cpp|cuh|hpp|c|kps|mm)"
-_LOCATION = (
-    rf"(?:[(（]at\s+|at\s{{0,3}}[\[(（])(?P<path>[^()\[\]（）]{{1,300}}?{_FILE})\s?[:：]\s?(?P<line>\d{{1,7}})\s?[)\]）]"
-)
+_LOCATION = rf"(?:[(（]at\s+|at\s{{0,3}}[\[(（])(?P<path>[^()\[\]（）]{{1,300}}?{_FILE})\s?[:：]\s?(?P<line>\d{{1,7}})\s?[)\]）]"
 _TAIL = re.compile(rf"(?=[\[(（a])(?:\[(?:Hint|Advise)[:：]|\[operator\s*<|{_LOCATION})")
-_HINT = re.compile(r"\s*\[(?:Hint|Advise)[:：]\s*(.{0,2000}?)\](?=\s*(?:[(（]at\s|at\s*[\[(]|\[operator|\[Advise)|[ \t]*(?:\n|$))", re.S)
+_HINT = re.compile(
+    r"\s*\[(?:Hint|Advise)[:：]\s*(.{0,2000}?)\](?=\s*(?:[(（]at\s|at\s*[\[(]|\[operator|\[Advise)|[ \t]*(?:\n|$))",
+    re.S,
+)
 _OPEN_HINT = re.compile(r"\s*\[(?:Hint|Advise)[:：]\s*([^\n]*)")
 _PLACE = re.compile(rf"\s*{_LOCATION}")
 _OPERATOR_TAIL = re.compile(r"\s*\[operator\s*<[^\n]{1,80}?>\s*error\]")
 _ANY_PLACE = re.compile(rf"(?<![^\s\"(\[])((?:[A-Z]:)?[\w./\\+-]{{1,300}}?{_FILE})\"?:(\d{{1,7}})")
 _END_OF_PASTE = re.compile(r"```|\n'''|\[TimeInfo|\n#{2,4} | \*\*\* (?:Check|Abort)|\n>>> |\s-{20}|\s={10}| _ _ _")
-_CODE = re.compile(r"\s*(?:Error: )?[(（](\w{3,30})[)）]")
+_CODE = re.compile(r"\s*(?:Error: )?[(（](\w{3,30})[)）]|\s*(?:\(\) )?(\w{3,30})Error: ")
 _PROSE = re.compile(r"(?<=[A-Za-z0-9.)\]'!])[ `]{0,3}[，。；？！（]?(?=[\u4e00-\u9fff])|[，。？]\s*$")
 _CLOSERS = {"`": "`", '"': '"', "“": "”", "*": "*", "「": "」", "【": "】"}
 
@@ -39,6 +40,8 @@ class Description:
     awaits_more: bool = False
     """The real message, or the real error, is printed further down."""
     cut_off: bool = False
+    summarised: bool = False
+    """Its summary has begun. An exception's name in there is only a label."""
 
     def locate(self, text: str) -> None:
         if self.source_path is None and (place := _ANY_PLACE.search(text, 0, 600)):
@@ -48,7 +51,9 @@ class Description:
         """Take the message from an error printed inside this one."""
         if inner.kind == "signal" or self.kind in ("log", "summary"):
             self.kind = inner.kind
-        self.exception = inner.exception or self.exception
+        self.summarised = self.summarised or inner.kind == "summary"
+        labelled = self.summarised and inner.kind != "signal"
+        self.exception = self.exception or inner.exception if labelled else inner.exception or self.exception
         self.code, self.operator = inner.code or self.code, inner.operator or self.operator
         if inner.source_path:
             self.source_path, self.source_line = inner.source_path, inner.source_line
@@ -61,7 +66,9 @@ def describe(text: str, alarm: Alarm, limit: int, expected: bool, profile: Profi
 
     `expected` says that stacks or a banner led up to it, so that its message may start on a later line.
     """
-    found = Description(alarm.kind, alarm.end, alarm.exception, None, None, "", None, alarm.source_path, alarm.source_line)
+    found = Description(
+        alarm.kind, alarm.end, alarm.exception, None, None, "", None, alarm.source_path, alarm.source_line
+    )
     _name_code(found, profile)
     if alarm.message is not None:
         found.message = alarm.message.strip(" `")
@@ -93,8 +100,8 @@ def _name_code(found: Description, profile: Profile) -> None:
 
 def _strip_code(message: str, found: Description, profile: Profile) -> str:
     code = _CODE.match(message)
-    if code and code[1] in profile.codes:
-        found.code = code[1]
+    if code and (code[1] or code[2]) in profile.codes:
+        found.code = code[1] or code[2]
         return message[code.end() :]
     return message
 

@@ -18,19 +18,49 @@ _TOKENS = {
     ("bce-v3/",): r"bce-v3/([\w/-]{20,255}+)",
     ("eyJ",): r"(?<![\w-])eyJ([\w-]{8,4000}+\.[\w-]{8,4000}+\.[\w-]{8,4000}+)",
     ("Bearer ", "bearer "): r"[Bb]earer ((?=\S{0,60}\d)[\w.~+/=-]{12,4000}+)",
-    ("Authorization", "authorization"): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
+    (
+        "Authorization",
+        "authorization",
+    ): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
     ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?:\s|\\n){0,8}+(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}+)",
     ("://",): r"://[^\s/:@]{0,100}+:([^\s/@]{1,200}+)@",
-    ("Signature=", "signature=", "sig=", "Credential="): r"(?:[Ss]ignature|(?<=[?&])sig|Credential)=([\w%/+=-]{16,2000}+)",
+    (
+        "Signature=",
+        "signature=",
+        "sig=",
+        "Credential=",
+    ): r"(?:[Ss]ignature|(?<=[?&])sig|Credential)=([\w%/+=-]{16,2000}+)",
 }
-_WORDS = ("token", "secret", "password", "passwd", "api_key", "api-key", "apikey", "access_key", "private_key", "credential")
-_NAMES = (*(form for word in _WORDS for form in (word, word.upper(), word.title())), "apiKey", "accessKey", "AccessKey", "_PWD", "_PASS", "_KEY", "_SK", "_AK", "密码")
+_WORDS = (
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "api_key",
+    "api-key",
+    "apikey",
+    "access_key",
+    "private_key",
+    "credential",
+)
+_NAMES = (
+    *(form for word in _WORDS for form in (word, word.upper(), word.title())),
+    "apiKey",
+    "accessKey",
+    "AccessKey",
+    "_PWD",
+    "_PASS",
+    "_KEY",
+    "_SK",
+    "_AK",
+    "密码",
+)
 _ASSIGNED = re.compile(
     r"""(?:_?(?i:key|id|access_key))?(?:\\?['"])?[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S*\d))[ \t]{0,3}+"""
     r"""(?:\\?['"](?P<quoted>[^'"\n\\]{4,2000}+)|(?P<bare>[^\s'"`,;&()\[\]{}<>$]{4,2000}+)(?![(\[]))"""
 )
 _CODE_OR_WORD = re.compile(r"[A-Za-z_][A-Za-z_.]*:?|-?[\d.]{1,5}|[<\[{$].*|[/~].*|\*+")
-_RULES: dict[str, re.Pattern[str] | None] = {name: None for name in _NAMES} | {
+_RULES: dict[str, re.Pattern[str] | None] = dict.fromkeys(_NAMES) | {
     anchor: re.compile(pattern) for anchors, pattern in _TOKENS.items() for anchor in anchors
 }
 _ANCHORS = AhoCorasick(list(_RULES), implementation=Implementation.DFA)
@@ -68,11 +98,15 @@ def _assigned(text: str, start: int, end: int) -> re.Match[str] | None:
     if "=" not in found[0] and ":" not in found[0] and "：" not in found[0] and text[start - 2 : start] != "--":
         return None
     if found["quoted"]:
-        return found if value[0] not in "<[{$" and (certain or len(value) >= 16 and " " not in value) else None
+        return found if value[0] not in "<[{$" and (certain or (len(value) >= 16 and " " not in value)) else None
     if not _CODE_OR_WORD.fullmatch(value):
         return found if certain or len(value) >= 16 else None
     # `NAME=word`, as an environment prints it
-    return found if name.isupper() and text[found.start("bare") - 2] != " " and value[0].isalpha() and "." not in value else None
+    return (
+        found
+        if name.isupper() and text[found.start("bare") - 2] != " " and value[0].isalpha() and "." not in value
+        else None
+    )
 
 
 def hide_homes(text: str) -> str:

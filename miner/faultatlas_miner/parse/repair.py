@@ -4,10 +4,13 @@ Flattening, gluing and double spacing need no repair: the lexer finds a token an
 """
 
 import html
+import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from faultatlas_miner.parse.rewriting import Rewritten
+from faultatlas_miner.parse.tokens import line_before
 from faultatlas_miner.parse.wrapping import unwrap
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
@@ -30,12 +33,16 @@ _PREFIXES = (
     r"E(?=   )",  # pytest
 )
 # The lookahead turns most lines away before any alternative is tried.
-_PREFIX = re.compile(rf"\n(?=[ \t]*+(?:[>│|\[\d]|[A-Z][/ ]|[A-Z][a-z][a-z] [A-Z]))(?:[ \t]*+(?:{'|'.join(_PREFIXES)}) ?)++")
-_INLINE_PREFIX = re.compile(rf" (?:> )*+(?:{_MPI}|{_RANK}|{_STAMP}) ?")
-_FLATTENED_WITH_PREFIXES = re.compile(r'File "[^"\n]{1,400}", line \d+[^\n]{0,300}?(?:\d\]|\dZ|>:|\]:) ')
-_FLATTENED_QUOTE = re.compile(r'> +File "[^\n]{1,600}? > ')
+_PREFIX = re.compile(
+    rf"\n(?=[ \t]*+(?:[>│|\[\d]|[A-Z][/ ]|[A-Z][a-z][a-z] [A-Z]))(?:[ \t]*+(?:{'|'.join(_PREFIXES)}) ?)++"
+)
 _RANKED_LINE = re.compile(r"^[^\n]{0,60}?\[(\d{1,6},\d{1,5}(?=\]<std|\]:)|(?:rank|default)\d{1,5})\].*\n", re.M)
-_PREFIXED_FRAME = re.compile(r'File "(?<=[^\n ][ \t][ \t]File ")|Traceback \(most(?<=[^\n]Traceback \(most)')
+_LINE_STARTS = (
+    *('File "', "Traceback (most recent call last):", "[Hint: ", "[operator <", "Error Message Summary"),
+    *("C++ Traceback", "[TimeInfo", "[SignalInfo", "*** Check failure", "*** Aborted at"),
+)
+_PREFIX_WORD = re.compile(r"[|\]>:│]$|\d\d:\d\d|\d\)$")
+_LONGEST_PREFIX = 120
 
 _SPELLINGS: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
     (gate, re.compile(pattern), replacement)
@@ -75,7 +82,6 @@ def repair(text: str) -> Rewritten:
     if "&" in text:
         work.sub(_ENTITY, lambda found: html.unescape(f"&{found[1]};"))
     _respell(work, _SPELLINGS)
-    _restore_lines(work)
     if "]<std" in work.text or "[rank" in work.text or "[1,0]:" in work.text or "[default" in work.text:
         _gather_ranks(work)
     work.sub(_PYTEST_ASSERT, "\nAssertionError: assert ")
@@ -91,17 +97,6 @@ def _respell(work: Rewritten, table: Iterable[tuple[str, re.Pattern[str], str]])
         # One character is found several times faster than a word.
         if gate[0] in work.text and gate in work.text:
             work.sub(pattern, replacement)
-
-
-def _restore_lines(work: Rewritten) -> None:
-    """In a flattened log, the prefixes still show where the lines began."""
-    text = work.text
-    if text.count("\n") * 200 > len(text) and "<stderr>" not in text:
-        return
-    if "<stderr>" in text or _FLATTENED_WITH_PREFIXES.search(text):
-        work.sub(_INLINE_PREFIX, lambda found: "\n" + found[0][1:])
-    elif _FLATTENED_QUOTE.search(text):
-        work.sub(re.compile(r" >(?= )(?! error\])"), "\n>")
 
 
 def _gather_ranks(work: Rewritten) -> None:
@@ -121,15 +116,31 @@ def _gather_ranks(work: Rewritten) -> None:
 
 
 def _strip_unknown_prefix(work: Rewritten) -> None:
-    """What stands before a frame, and again before its neighbours, is some logger's prefix."""
-    text = work.text
-    found = _PREFIXED_FRAME.search(text)
-    if not found:
+    """What keeps standing before words that begin a line is a prefix. In a flattened log it marks the lost breaks."""
+    heads = [re.sub(r"\d+", "0", head).split()[::-1] for head in _line_heads(work.text)]
+    if not heads:
         return
-    prefix = text[text.rfind("\n", 0, found.start()) + 1 : found.start()].strip()
-    if not 0 < len(prefix) <= 120:
+    # The first line of a paste often has prose before it, or has lost its prefix.
+    words = os.path.commonprefix(heads[1:] if len(heads) > 2 else heads)[::-1]
+    if not words or (not _PREFIX_WORD.search(words[-1].replace("0", "00")) and words[-1] != "-"):
         return
-    shape = " *+".join(r"\d++".join(map(re.escape, re.split(r"\d+", word))) for word in prefix.split())
-    pattern = re.compile(rf"\n *+{shape} ?")
-    if len(pattern.findall(text, max(0, found.start() - 500), found.start() + 2000)) >= 3:
+    shape = " ++".join(re.escape(word).replace("0", r"\d{1,20}+") for word in words)
+    pattern = re.compile(
+        rf"\s{shape}(?: (?!{shape}))?" if len(words[-1]) > 1 or len(words) > 1 else rf"\s{shape}(?= )(?! error\])"
+    )
+    if len(list(islice(pattern.finditer(work.text), 3))) == 3:
         work.sub(pattern, "\n")
+
+
+def _line_heads(text: str) -> list[str]:
+    heads = []
+    for words in _LINE_STARTS:
+        offset = text.find(words)
+        for _ in range(4):
+            if offset < 0:
+                break
+            head = line_before(text, offset, _LONGEST_PREFIX)
+            if head.strip() and not head.endswith(("C++ ", "Compile ", "Original ", "[TimeInfo: ")):
+                heads.append((offset, head))
+            offset = text.find(words, offset + 1)
+    return [head for _, head in sorted(heads)]

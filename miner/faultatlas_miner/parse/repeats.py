@@ -35,7 +35,11 @@ def distinct(failures: Iterable[Failure]) -> list[Failure]:
             kept.append(new)
         elif old:
             best, other = (new, old) if _fullness(new) > _fullness(old) else (old, new)
-            old.failure, old.gist, old.places = _completed(best.failure, other.failure), best.gist or other.gist, best.places
+            old.failure, old.gist, old.places = (
+                _completed(best.failure, other.failure),
+                best.gist or other.gist,
+                best.places,
+            )
     return [seen.failure for seen in kept]
 
 
@@ -64,4 +68,4 @@ def _same(a: _Seen, b: _Seen) -> bool:
         return not (a.failure.check and b.failure.check) or a.failure.check == b.failure.check
     short, long = sorted((a.gist, b.gist), key=len)
     shared = len(os.path.commonprefix([short, long]))
-    return bool(short) and (short == long or shared >= max(8, 0.8 * len(short)) or len(short) >= 20 and short in long)
+    return bool(short) and (short == long or shared >= max(8, 0.8 * len(short)) or (len(short) >= 20 and short in long))

@@ -13,11 +13,28 @@ from faultatlas_miner.records import Script, ScriptForm
 MAX_SCRIPTS = 10
 LONGEST_SCRIPT = 50_000
 
-_OTHER_LANGUAGES = {"c", "cpp", "c++", "cc", "java", "js", "json", "yaml", "yml", "cmake", "diff", "go", "kotlin", "swift"}
-_IMPORT = re.compile(r"\n[ \t]{0,16}+(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*+[ \t]*+[\n;#]|from [\w.]+ import [\w(*])")
+_OTHER_LANGUAGES = {
+    "c",
+    "cpp",
+    "c++",
+    "cc",
+    "java",
+    "js",
+    "json",
+    "yaml",
+    "yml",
+    "cmake",
+    "diff",
+    "go",
+    "kotlin",
+    "swift",
+}
+_IMPORT = re.compile(
+    r"\n[ \t]{0,16}+(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*+[ \t]*+[\n;#]|from [\w.]+ import [\w(*])"
+)
 _PROMPT = re.compile(r"\n[ \t]{0,16}+(?:>>>|In \[\d+\]:) ")
 _SESSION_LINE = re.compile(r"\n[ \t]{0,16}+(?:>>>|\.\.\.:?|In \[\d+\]:)(?: ([^\n]*)|(?=\n))")
-_OUTPUT = re.compile(r'\n[ \t#]{0,16}+(?:T?raceback \(most|File "|-{20}|-+> \d|[\w.]{1,80}Error: |[IWEF]\d{4} |\d{4}-\d\d-\d\d )')
+_OUTPUT = re.compile(r"\n[ \t#]{0,16}+(?:-{20}|-+> \d|[\w.]{1,80}+(?<=Error): |[IWEF]\d{4} |\d{4}-\d\d-\d\d[ T])")
 _STATEMENT = re.compile(
     r"[ \t]|$|#(?!#)|[@)\]}]|(?:import|from|def|class|for|while|if|elif|else|with|try|except|finally|assert|del|return)\b.*[^.?]$"
     r"|[A-Za-z_(\[][\w.,\[\]()'\": ]{0,120}?[-+*/]?=|[A-Za-z_][\w.]*[(\[]",
@@ -52,7 +69,11 @@ def find_scripts(text: str, profile: Profile, comment: int | None = None) -> lis
 
 
 def _kept(code: str, form: ScriptForm, profile: Profile, comment: int | None) -> list[Script]:
-    if len(code) > LONGEST_SCRIPT or not ("import " in code and _IMPORT.search(f"\n{code}\n") or _uses(profile).search(code)):
+    if len(code) > LONGEST_SCRIPT:
+        return []
+    lines = f"\n{code}\n"
+    calls_framework = any(f"{name}." in code for name in profile.aliases) and _uses(profile).search(lines)
+    if not calls_framework and not ("import " in code and _IMPORT.search(lines)):
         return []
     code = code.strip("\n")
     code = textwrap.dedent(code) if code.startswith((" ", "\t")) else code
@@ -63,15 +84,18 @@ def _kept(code: str, form: ScriptForm, profile: Profile, comment: int | None) ->
 def _uses(profile: Profile) -> re.Pattern[str]:
     """A statement that calls the framework, by its name or its usual short name."""
     names = "|".join(map(re.escape, profile.aliases)) or "(?!)"
-    return re.compile(rf"\A\s*+(?=[\w#@])(?=[^\n]{{0,200}}[=(:#])[\s\S]{{0,2000}}?(?<![\w./])(?:{names})\.[\w.]{{1,80}}+\(")
+    return re.compile(rf"\n[ \t]{{0,16}}+(?:[\w, .]{{1,80}}+= ?)?(?:with |print\()?(?:{names})\.[\w.]{{1,80}}+\(")
 
 
 def _before_output(block: str) -> str:
     """People often paste what a script printed right under it."""
-    if "import " not in block and len(block) > 4000:
-        return ""
+    for words in ("raceback (most", '", line '):
+        if (offset := block.find(words)) >= 0:
+            block = block[: block.rfind("\n", 0, offset) + 1]
     output = _OUTPUT.search(block)
-    return block[: output.start()] if output else block
+    code = block[: output.start()] if output else block
+    # Indented code right above an error is the end of a traceback that lost its top.
+    return "" if code.startswith("\n  ") and "import " not in code else code
 
 
 def _bare_code(block: str) -> Iterator[str]:

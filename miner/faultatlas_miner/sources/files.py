@@ -17,6 +17,7 @@ from faultatlas_miner.sources.formats import Rows, csv_rows, json_rows, text_row
 from faultatlas_miner.sources.rows import REPO, OtherDataError, RowError, is_pull_request, to_issue
 
 STANDARD_INPUT = Path("-")
+READ_ERRORS = (RowError, UnicodeError, OSError, EOFError, zlib.error)
 
 _READERS: dict[str, Callable[[TextIO], Rows]] = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_rows),
@@ -40,11 +41,7 @@ class IssueFiles:
     def __post_init__(self) -> None:
         if self.repo is not None and not REPO.fullmatch(self.repo):
             raise UsageError(f"--repo takes OWNER/REPO, not {self.repo!r}")
-        try:
-            name = codecs.lookup(self.encoding).name
-        except LookupError:
-            raise UsageError(f"there is no encoding {self.encoding!r}") from None
-        self.encoding = "utf-8-sig" if name == "utf-8" else name
+        self.encoding = codec_for(self.encoding)
         for path in self.paths:
             if path != STANDARD_INPUT and not path.exists():
                 raise FaultatlasError(f"{path}: no such file or folder")
@@ -56,20 +53,20 @@ class IssueFiles:
                 continue
             for file in sorted(path.rglob("*")):
                 hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-                if file.is_file() and not hidden and _suffix(file) in _READERS:
+                if file.is_file() and not hidden and suffix_of(file) in _READERS:
                     yield from self._read(file, in_folder=True)
                 else:
                     self.skipped_files += file.is_file() and not hidden
 
     def _read(self, path: Path, in_folder: bool) -> Iterator[Issue]:
         # A log that is named outright is one issue, whatever its name ends in.
-        reader = _READERS.get(_suffix(path), text_rows)
+        reader = _READERS.get(suffix_of(path), text_rows)
         where = str(path.resolve())
         broken: list[str] = []
         foreign: list[str] = []
         rows = 0
         try:
-            with self._open(path) as file:
+            with open_text(path, self.encoding) as file:
                 for position, (line, row) in enumerate(reader(file), 1):
                     try:
                         if isinstance(row, RowError):
@@ -81,29 +78,39 @@ class IssueFiles:
                             yield to_issue(row, where if position == 1 else f"{where}:{position}", self.repo)
                     except RowError as error:
                         (foreign if isinstance(error, OtherDataError) else broken).append(f"{path}:{line}: {error}")
-        except RowError as error:
-            (foreign if isinstance(error, OtherDataError) else broken).append(f"{path}: {error}")
-        except UnicodeError:
-            name = self.encoding.removesuffix("-sig")
-            broken.append(f"{path}: not {name} text; name its encoding, as in --encoding gbk or --encoding utf-16")
-        except (OSError, EOFError, zlib.error) as error:
-            broken.append(f"{path}: {getattr(error, 'strerror', None) or error}")
+        except READ_ERRORS as error:
+            (foreign if isinstance(error, OtherDataError) else broken).append(
+                f"{path}: {describe_error(error, self.encoding)}"
+            )
         if in_folder and not rows and not broken:
             self.skipped_files += 1
         else:
             self.problems += broken + (foreign if rows else foreign[:1])
 
-    def _open(self, path: Path) -> TextIO:
-        if path == STANDARD_INPUT:
-            return io.TextIOWrapper(sys.stdin.buffer, encoding=self.encoding)
-        if _suffix(path) in _SHEETS:
-            raise RowError("not a form that holds issues as text; save it as CSV or JSON")
-        if path.suffix.lower() == ".gz":
-            return gzip.open(path, "rt", encoding=self.encoding)
-        return path.open(encoding=self.encoding)
+
+def codec_for(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        raise UsageError(f"there is no encoding {encoding!r}") from None
+    return "utf-8-sig" if name == "utf-8" else name
 
 
-def _suffix(path: Path) -> str:
+def open_text(path: Path, codec: str) -> TextIO:
+    if path == STANDARD_INPUT:
+        return io.TextIOWrapper(sys.stdin.buffer, encoding=codec)
+    if suffix_of(path) in _SHEETS:
+        raise RowError("not a text format; save it as CSV or JSON")
+    return gzip.open(path, "rt", encoding=codec) if path.suffix.lower() == ".gz" else path.open(encoding=codec)
+
+
+def describe_error(error: Exception, encoding: str) -> str:
+    if isinstance(error, UnicodeError):
+        return f"not {encoding.removesuffix('-sig')} text; name its encoding, as in --encoding gbk or --encoding utf-16"
+    return getattr(error, "strerror", None) or str(error)
+
+
+def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 

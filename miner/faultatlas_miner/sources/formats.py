@@ -8,7 +8,15 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from faultatlas_miner.sources.rows import DATE_FIELDS, LONGEST_BODY, OtherDataError, RowError, field_name, normalise, spelled_dates
+from faultatlas_miner.sources.rows import (
+    DATE_FIELDS,
+    LONGEST_BODY,
+    OtherDataError,
+    RowError,
+    field_name,
+    normalise,
+    spelled_dates,
+)
 
 LONGEST_DOCUMENT = 400_000_000
 """Characters in what must be read at once: a line of JSON Lines, a JSON array or a CSV file."""
@@ -73,11 +81,14 @@ def _skip_space(text: str, offset: int) -> int:
     return space.end() if space else offset
 
 
-def csv_rows(file: TextIO) -> Rows:
+def csv_rows(file: TextIO, column: str = "body") -> Rows:
+    """The header is the first line that names `column`."""
     lines = _within_limit(file.read(LONGEST_DOCUMENT + 1)).split("\n")
     csv.field_size_limit(LONGEST_DOCUMENT)
-    start, delimiter = _find_header(lines)
-    reader = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True, strict=True)
+    start, delimiter = _find_header(lines, column)
+    reader = csv.reader(
+        (f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     names = [field_name(name) for name in next(reader)]
     rows: list[tuple[int, dict[str, Any] | RowError]] = []
     while True:
@@ -92,25 +103,29 @@ def csv_rows(file: TextIO) -> Rows:
         if not any(cell.strip() for cell in cells) or [field_name(cell[:40]) for cell in cells] == names:
             continue
         if any(cell.strip() for cell in cells[len(names) :]):
-            rows.append((line, RowError(f"{len(cells)} cells under {len(names)} headers; quote cells that hold {delimiter!r}")))
+            rows.append(
+                (line, RowError(f"{len(cells)} cells under {len(names)} headers; quote cells that hold {delimiter!r}"))
+            )
         else:
             rows.append((line, dict(zip(names, cells, strict=False))))
     _settle_date_order([row for _, row in rows if isinstance(row, dict)])
     yield from rows
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
+def _find_header(lines: list[str], column: str) -> tuple[int, str]:
     """Spreadsheets put titles above the header, and choose the delimiter by locale."""
     for index, line in enumerate(islice(lines, _HEADER_LINES)):
         for delimiter in ",;\t|":
-            if "body" in map(field_name, line[:10_000].split(delimiter)):
+            if column in map(field_name, line[:10_000].split(delimiter)):
                 return index, delimiter
-    raise OtherDataError("no header with a `body` column")
+    raise OtherDataError(f"no header with a `{column}` column")
 
 
 def _settle_date_order(rows: list[dict[str, Any]]) -> None:
     """One date such as 31/01/2024 shows how to read the file's others."""
-    cells = [(row, name, found) for row in rows for name in DATE_FIELDS if (found := _SLASHED_DATE.match(row.get(name, "")))]
+    cells = [
+        (row, name, found) for row in rows for name in DATE_FIELDS if (found := _SLASHED_DATE.match(row.get(name, "")))
+    ]
     day_first, month_first = (any(int(found[part]) > 12 for _, _, found in cells) for part in (1, 2))
     if day_first != month_first:
         for row, name, _ in cells:

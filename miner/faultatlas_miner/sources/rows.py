@@ -75,6 +75,12 @@ def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
     )
 
 
+def names_issue(name: str, key: str) -> bool:
+    """Whether what a person typed (a number, `OWNER/REPO#NUMBER`, a URL or a path) can mean the issue with this key."""
+    name = re.sub(r"^https?://[^/]+/(.+)/issues/(\d+).*", r"\1#\2", name.strip())
+    return key == name.lower() or key.endswith((f"#{name.removeprefix('#')}", f"/{name}")) or key == name
+
+
 def _text(value: object, name: str) -> str:
     if isinstance(value, dict | list):
         raise RowError(f"`{name}` is not text")

@@ -54,10 +54,10 @@ class Store:
             self._connect().close()
             shutil.copyfile(self.path, target)
 
-    def turn(self, job: str) -> FileLock:
-        """Held through a job that reads, works and then writes, so that two of them do not undo each other."""
+    def turn(self) -> FileLock:
+        """Held through an import or a classification, which read, work and then write, so that two do not cross."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        return FileLock(f"{self.path}.{job}.lock")
+        return FileLock(f"{self.path}.turn")
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -33,4 +33,4 @@ QUERIES = {
 
 
 def export_table(connection: Connection, name: str) -> pa.Table:
-    return connection.execute(QUERIES[name]).to_arrow_table()
+    return connection.sql(QUERIES[name]).to_arrow_table()

@@ -29,7 +29,9 @@ def _read_banner(banner: Banner, found: re.Match[str]) -> Sequence[Token]:
 
 def _read_notice(notice: Notice, found: re.Match[str]) -> Sequence[Token]:
     parts = found.groupdict()
-    return (Alarm(*found.span(), notice.kind, None, parts.get("message"), parts.get("path"), number(parts.get("line"))),)
+    return (
+        Alarm(*found.span(), notice.kind, None, parts.get("message"), parts.get("path"), number(parts.get("line"))),
+    )
 
 
 def _read_code(found: re.Match[str]) -> Sequence[Token]:

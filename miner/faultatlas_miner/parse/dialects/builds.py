@@ -5,8 +5,12 @@ from collections.abc import Sequence
 
 from faultatlas_miner.parse.tokens import Alarm, Rule, Token, line_before, number
 
-_COMPILED_AT = re.compile(r"(?P<path>[^\s:(]{1,300}\.[\w+]{1,5})(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$")
-_TOOL = re.compile(r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $")
+_COMPILED_AT = re.compile(
+    r"(?P<path>[^\s:(]{1,300}\.[\w+]{1,5})(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
+)
+_TOOL = re.compile(
+    r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $"
+)
 _REST = r"(?P<message>[^\n]{1,600})"
 
 
@@ -14,8 +18,18 @@ def _read_compiler(found: re.Match[str]) -> Sequence[Token]:
     before = line_before(found.string, found.start(), 320)
     if where := _COMPILED_AT.search(before, before.rstrip().rfind(" ") + 1):
         start = found.start() - len(where[0])
-        return (Alarm(start, found.end(), "build", None, found["message"], where["path"], number(where["line"] or where["row"])),)
-    if _TOOL.search(before[-60:]) or not before.strip() and found[0].startswith("fatal"):
+        return (
+            Alarm(
+                start,
+                found.end(),
+                "build",
+                None,
+                found["message"],
+                where["path"],
+                number(where["line"] or where["row"]),
+            ),
+        )
+    if _TOOL.search(before[-60:]) or (not before.strip() and found[0].startswith("fatal")):
         return _read_build(found)
     return () if before.strip() else (Alarm(found.start(), found.start("message"), "log"),)
 
@@ -25,7 +39,11 @@ def _read_build(found: re.Match[str]) -> Sequence[Token]:
 
 
 def _read_bazel(found: re.Match[str]) -> Sequence[Token]:
-    if found["where"] or re.match(r"(?:no such|error loading|Skipping '|Analysis of|An error occurred during|Config value)", found["message"], re.I):
+    if found["where"] or re.match(
+        r"(?:no such|error loading|Skipping '|Analysis of|An error occurred during|Config value)",
+        found["message"],
+        re.I,
+    ):
         # The compiler's own error may follow on this line, so the token takes only the head.
         return (Alarm(found.start(), found.start("message"), "build", None, found["message"]),)
     before = line_before(found.string, found.start())
@@ -40,18 +58,40 @@ RULES = (
     ),
     Rule(("undefined reference to",), r"(?P<message>undefined reference to [`'‘\w][^\n]{1,600})", _read_build),
     Rule(("未定义的引用",), r"[^\n]{0,300}?(?P<message>对‘[^\n]{1,300}’未定义的引用)", _read_build, begins="line"),
-    Rule(("Undefined symbols for",), r"(?P<message>Undefined symbols for architecture \w+:(?:\s+\"[^\n]{1,300}\")?)", _read_build),
-    Rule(("ld: cannot find", "ld: library not found"), rf"ld: {_REST}", _read_build),
-    Rule(("CMake Error",), r"CMake Error(?: at \S+ \(\w+\)| in \S+)?:\s+(?P<message>[^\n]{1,300}(?:\n  [^\n]{1,200})?)", _read_build),
-    Rule(("nvcc fatal",), rf"nvcc fatal +: {_REST}", _read_build),
-    Rule((": *** ",), r": \*\*\* (?P<message>(?:No rule to make|\[[^\n]{1,400}\] (?:Error|错误))[^\n]{1,300})", _read_build),
     Rule(
-        ("Could not find a version that", "No matching distribution found", "Could not install packages due", "Failed building wheel"),
+        ("Undefined symbols for",),
+        r"(?P<message>Undefined symbols for architecture \w+:(?:\s+\"[^\n]{1,300}\")?)",
+        _read_build,
+    ),
+    Rule(("ld: cannot find", "ld: library not found"), rf"ld: {_REST}", _read_build),
+    Rule(
+        ("CMake Error",),
+        r"CMake Error(?: at \S+ \(\w+\)| in \S+)?:\s+(?P<message>[^\n]{1,300}(?:\n  [^\n]{1,200})?)",
+        _read_build,
+    ),
+    Rule(("nvcc fatal",), rf"nvcc fatal +: {_REST}", _read_build),
+    Rule(
+        (": *** ",),
+        r": \*\*\* (?P<message>(?:No rule to make|\[[^\n]{1,400}\] (?:Error|错误))[^\n]{1,300})",
+        _read_build,
+    ),
+    Rule(
+        (
+            "Could not find a version that",
+            "No matching distribution found",
+            "Could not install packages due",
+            "Failed building wheel",
+        ),
         r"(?P<message>(?:Could not find a version that satisfies the requirement|No matching distribution found for"
         r"|Could not install packages due to|Failed building wheel for) [^\n]{1,300}?)(?=\n| ERROR: |[，。`])",
         _read_build,
     ),
-    Rule((".whl is not a supported",), r"(?P<message>\S+\.whl is not a supported wheel on this platform)", _read_build, begins="path"),
+    Rule(
+        (".whl is not a supported",),
+        r"(?P<message>\S+\.whl is not a supported wheel on this platform)",
+        _read_build,
+        begins="path",
+    ),
     Rule(
         ("error while loading shared libraries", "symbol lookup error"),
         r"(?P<message>(?:error while loading shared libraries|symbol lookup error): [^\n]{1,600})",

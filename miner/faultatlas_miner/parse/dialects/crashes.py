@@ -48,8 +48,10 @@ def _signal(kind: AlarmKind) -> Reader:
 def _read_shell(found: re.Match[str]) -> Sequence[Token]:
     """Without `(core dumped)`, only its place on the line tells a shell's words from a person's."""
     before = line_before(found.string, found.start())
-    alone = not before.strip(" \t`*\"") and found.string[found.end() :][:4].lstrip("` *\"。")[:1] in "\n"
-    return _signal("exit")(found) if found["dumped"] or alone or re.search(r"(?:\d{3}|zsh:|\]\s+\d+) +$", before) else ()
+    alone = not before.strip(' \t`*"') and found.string[found.end() :][:4].lstrip('` *"。')[:1] in "\n"
+    return (
+        _signal("exit")(found) if found["dumped"] or alone or re.search(r"(?:\d{3}|zsh:|\]\s+\d+) +$", before) else ()
+    )
 
 
 def _read_exit_code(found: re.Match[str]) -> Sequence[Token]:
@@ -79,9 +81,13 @@ def _read_check(found: re.Match[str]) -> Sequence[Token]:
 def _read_assertion(found: re.Match[str]) -> Sequence[Token]:
     before = line_before(found.string, found.start(), 600)
     where = _ASSERTED_AT.search(before.rpartition(" failed.")[2])
-    on_device = "block: [" in before or bool(where and where["path"].endswith((".cu", ".cuh", ".h")) and ": " not in before[-3:])
+    on_device = "block: [" in before or bool(
+        where and where["path"].endswith((".cu", ".cuh", ".h")) and ": " not in before[-3:]
+    )
     kind: AlarmKind = "cause" if on_device else "abort"
-    return (Alarm(found.start(), found.start(), kind, None, None, where and where["path"], number(where and where["line"])),)
+    return (
+        Alarm(found.start(), found.start(), kind, None, None, where and where["path"], number(where and where["line"])),
+    )
 
 
 def _read_abort(found: re.Match[str]) -> Sequence[Token]:
@@ -94,7 +100,11 @@ _HEAP = (
 )
 
 RULES = (
-    Rule(("F0", "F1", "F2", "[F ", "F tensorflow/", "F ./", "F external/"), rf"\[?F{_GLOG}{_WHERE}(?: \S+)?\] ?", _logged("abort")),
+    Rule(
+        ("F0", "F1", "F2", "[F ", "F tensorflow/", "F ./", "F external/"),
+        rf"\[?F{_GLOG}{_WHERE}(?: \S+)?\] ?",
+        _logged("abort"),
+    ),
     Rule(("E0", "E1", "E2", "E tensorflow/"), rf"E{_GLOG}{_WHERE}\] ?", _logged("log")),
     Rule(("Check failed: ",), "Check failed: ", _read_check),
     Rule(("Assertion `", "Assertion '", "Assertion "), r"Assertion [`'‘]?[^\n]{1,300}? failed\.", _read_assertion),
@@ -111,7 +121,15 @@ RULES = (
         _read_abort,
     ),
     Rule(
-        ("free(): ", "malloc(): ", "realloc(): ", "munmap_chunk(): ", "malloc_consolidate(): ", "double free or", "corrupted "),
+        (
+            "free(): ",
+            "malloc(): ",
+            "realloc(): ",
+            "munmap_chunk(): ",
+            "malloc_consolidate(): ",
+            "double free or",
+            "corrupted ",
+        ),
         f"(?P<message>{_HEAP})",
         _read_abort,
     ),
@@ -121,7 +139,11 @@ RULES = (
         r"ERROR: (?P<message>\w+Sanitizer: [^\n]{1,200}?)(?= \(pc | at pc |\n)",
         _signal("signal"),
     ),
-    Rule(("*** SIG", "SIG"), r"(?:\*\*\* )?(?P<message>SIG[A-Z]{3,4} (?:\(@0x\w+\) )?received (?:by PID|at time))[^*\n]{0,120}", _signal("signal")),
+    Rule(
+        ("*** SIG", "SIG"),
+        r"(?:\*\*\* )?(?P<message>SIG[A-Z]{3,4} (?:\(@0x\w+\) )?received (?:by PID|at time))[^*\n]{0,120}",
+        _signal("signal"),
+    ),
     Rule(
         ("received signal ", "terminated with signal ", "Received signal "),
         r"(?:[Rr]eceived|terminated with) signal (?:SIG(?!INT|TRAP)[A-Z]+|\d\d?)(?:, [A-Z][a-z ]{3,30}\.)?",

@@ -16,7 +16,9 @@ _LONGEST_FRAME = 20_000
 
 _NUMBERED = re.compile(rf"(?<!\S)(\d{{1,3}})[ \t]++(?=[A-Za-z_(]|{_HEX}p)")
 _ADDRESS = re.compile(rf"{_HEX}p\s*")
-_END_OF_LIST = re.compile(r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```')
+_END_OF_LIST = re.compile(
+    r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```'
+)
 _PRINTED_OUTERMOST_FIRST = re.compile(r"GetCurrentTraceBackString|phi::|pybind::|pir::|SignalHandle")
 
 
@@ -89,7 +91,9 @@ def read_numbered(text: str, offset: int) -> list[Call]:
         if len(gap) > _LONGEST_FRAME or (gap.count("\n") > 8 and gap.count("::") < gap.count("\n") / 3):
             break
         previous = int(heads[-1][1]) if heads else -1
-        skips = int(head[1]) > previous and gap.rstrip(" \t")[-1:] in "\n" and "::" in text[head.end() : head.end() + 60]
+        skips = (
+            int(head[1]) > previous and gap.rstrip(" \t")[-1:] in "\n" and "::" in text[head.end() : head.end() + 60]
+        )
         if int(head[1]) == previous + 1 or skips:
             heads.append(head)
     calls = []
@@ -141,7 +145,7 @@ RULES = (
     ),
     Rule(
         ("0x0000",),
-        rf" *(?P<index>\d{{1,3}}) +(?P<library>[\w.+-]{{1,80}})\s+0x[0-9a-f]{{16}} (?P<symbol>[^\n]{{1,4000}})",
+        r" *(?P<index>\d{1,3}) +(?P<library>[\w.+-]{1,80})\s+0x[0-9a-f]{16} (?P<symbol>[^\n]{1,4000})",
         _read_library_frame,
         begins="line",
     ),

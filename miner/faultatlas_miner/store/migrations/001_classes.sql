@@ -1,5 +1,37 @@
 -- Decisions are the source of truth, and class ids are kept from run to run. The rest is rebuilt by `classify`.
 
+-- What people decided, in order. `details` names failures by their issues, never by class ids.
+CREATE TABLE decisions (
+    decision_id VARCHAR NOT NULL,
+    made_at TIMESTAMP NOT NULL,
+    profile VARCHAR NOT NULL,
+    action VARCHAR NOT NULL,
+    details JSON NOT NULL,
+    undone BOOLEAN NOT NULL
+);
+
+-- Each issue's signatures, kept so that only new and edited issues are read again.
+CREATE TABLE evidence (
+    issue_key VARCHAR NOT NULL,
+    digest VARCHAR NOT NULL,
+    version VARCHAR NOT NULL,
+    evidence VARCHAR NOT NULL
+);
+
+-- What the matcher knows. `home_id` is the first class that the signature was in, which it gets back if a merge ends.
+CREATE TABLE signatures (
+    signature VARCHAR NOT NULL,
+    profile VARCHAR NOT NULL,
+    class_id VARCHAR NOT NULL,
+    home_id VARCHAR NOT NULL,
+    evidence VARCHAR NOT NULL
+);
+
+-- A digest of all that the classes were built from.
+CREATE TABLE classified (
+    inputs VARCHAR NOT NULL
+);
+
 CREATE TABLE classes (
     class_id VARCHAR NOT NULL,
     profile VARCHAR NOT NULL,
