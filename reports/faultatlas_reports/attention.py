@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from faultatlas_classifier.repro.releases.recipes import release_order
 from faultatlas_reports.classes import FailureClass
-from faultatlas_reports.growth import growth
+from faultatlas_reports.growth import Growth, growth
 from faultatlas_reports.verdicts import Repro
 from faultatlas_reports.weeks import Week
 from faultatlas_reports.wording import count
@@ -31,26 +31,23 @@ class Findings:
         return [self._finding(c, self._turn(c)) for c in self._classes if c.status == "changed"]
 
     def new(self) -> list[Finding]:
-        new = sorted(
-            filter(self._is_new, self._classes), key=lambda c: (c.generic, -c.this_week, c.cause != "framework")
-        )
+        new = [c for c in self._classes if self._first_seen_now(c) and not c.generic]
+        new.sort(key=lambda c: (-c.this_week, c.cause != "framework", c.status != "confirmed"))
         return [self._finding(c, f"{_size(c)}, the first on {c.first_seen:%Y-%m-%d}.") for c in new]
 
+    def unclear(self) -> list[Finding]:
+        """A bare symptom is put in a class of its own, which does not make its failure a new one."""
+        return [self._finding(c, f"{_size(c)}.") for c in self._classes if c.generic and self._first_seen_now(c)]
+
     def growing(self) -> list[Finding]:
-        rises = [(c, rise) for c in self._classes if c.weekly and not self._is_new(c) and (rise := growth(c.weekly))]
-        return [
-            self._finding(
-                c,
-                f"{count(rise.reporters, 'reporter')} this week, against {rise.usual:.1f} a week "
-                f"in the {rise.weeks} weeks before (p = {rise.p_value:.1g}).",
-            )
-            for c, rise in sorted(rises, key=lambda pair: pair[1].p_value)
-        ]
+        known = [c for c in self._classes if c.weekly and not self._first_seen_now(c)]
+        rises = sorted(((c, rise) for c in known if (rise := growth(c.weekly))), key=lambda pair: pair[1].p_value)
+        return [self._finding(c, _rise(rise)) for c, rise in rises]
 
     def largest(self, most: int) -> list[Finding]:
         return [self._finding(c, f"{_size(c)}.") for c in self._classes[:most]]
 
-    def _is_new(self, c: FailureClass) -> bool:
+    def _first_seen_now(self, c: FailureClass) -> bool:
         # An undated report may be years old.
         return bool(self._week and c.first_seen and c.first_seen >= self._week.start and not c.undated)
 
@@ -87,12 +84,14 @@ def next_action(c: FailureClass, repros: Sequence[Repro]) -> str:
 
 
 def _to_confirm(c: FailureClass, repros: Sequence[Repro]) -> str:
+    if c.closed_issues == c.issues:
+        return "No report of it is open: check that it was answered, since closed is not fixed."
     if c.generic:
         return "This symptom has many causes: ask for the full log."
     if not repros:
         if c.has_script:
             return "No script of it has been run: try the code in its reports."
-        return "Ask for a short script that shows it."
+        return "No script was found in its reports: ask for one."
     release, run = list(repros[0].runs.items())[-1]
     match run.verdict:
         case "not-run":
@@ -113,3 +112,11 @@ def _last_pass(c: FailureClass, repros: Sequence[Repro]) -> str | None:
 
 def _size(c: FailureClass) -> str:
     return f"{count(c.reporters, 'reporter')} in {count(c.issues, 'issue')}"
+
+
+def _rise(rise: Growth) -> str:
+    chance = "p < 0.001" if rise.p_value < 0.001 else f"p = {rise.p_value:.3f}"
+    return (
+        f"{count(rise.reporters, 'reporter')} this week, "
+        f"against {rise.usual:.1f} a week in the {rise.weeks} weeks before ({chance})."
+    )

@@ -28,6 +28,7 @@ class FailureClass:
     issues: int
     reporters: int
     open_issues: int
+    closed_issues: int
     undated: int
     has_script: bool
     first_seen: datetime | None
@@ -62,11 +63,12 @@ def load_classes(snapshot: Snapshot) -> list[FailureClass]:
         FROM classes JOIN (
             SELECT class_id, count(DISTINCT issue) AS issues, {_REPORTERS} AS reporters,
                 count(DISTINCT issue) FILTER (state = 'open') AS open_issues,
+                count(DISTINCT issue) FILTER (state = 'closed') AS closed_issues,
                 count(DISTINCT issue) FILTER (seen_at IS NULL) AS undated,
                 bool_or(has_script) AS has_script, min(seen_at) AS first_seen, max(seen_at) AS last_seen
             FROM sightings JOIN issues USING (issue) GROUP BY ALL
         ) USING (class_id)
-        ORDER BY reporters DESC, issues DESC, last_seen DESC, class_id
+        ORDER BY reporters DESC, issues DESC, last_seen DESC, status = 'unconfirmed', class_id
     """)
     return [
         FailureClass(**row, weekly=tuple(weekly[row["class_id"]].get(week.start, 0) for week in weeks)) for row in rows

@@ -48,6 +48,14 @@ def load_gaps(snapshot: Snapshot) -> list[Gap]:
     return gaps
 
 
+def load_obstacles(snapshot: Snapshot) -> list[Row]:
+    """The commonest reasons why scripts were not started."""
+    return snapshot.rows(f"""
+        SELECT reason, count(DISTINCT repro_id) AS scripts FROM runs WHERE verdict = 'not-run'
+        GROUP BY reason ORDER BY scripts DESC, reason LIMIT {EXAMPLES}
+    """)
+
+
 def coverage_notes(snapshot: Snapshot) -> list[str]:
     """Signs that the issues are only a part of the tracker."""
     notes = []

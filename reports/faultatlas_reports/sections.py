@@ -7,9 +7,10 @@ from faultatlas_classifier.repro.releases.recipes import release_order
 from faultatlas_reports import charts
 from faultatlas_reports.attention import next_action
 from faultatlas_reports.rendering import render
-from faultatlas_reports.weekly import LARGEST, Weekly
+from faultatlas_reports.verdicts import distinct
+from faultatlas_reports.weekly import LISTED, Weekly
 
-SCRIPTS_PER_CLASS = 2
+SCRIPTS_PER_CLASS = 3
 
 
 class Section:
@@ -43,13 +44,13 @@ def trends(weekly: Weekly) -> Section:
 
 
 def verdicts(weekly: Weekly) -> Section:
-    rows = [(c, weekly.repros[c.class_id][:SCRIPTS_PER_CLASS]) for c in weekly.tested[:LARGEST]]
+    rows = [(c, distinct(weekly.repros[c.class_id])[:SCRIPTS_PER_CLASS]) for c in weekly.tested[:LISTED]]
     releases = sorted({release for _, repros in rows for repro in repros for release in repro.runs})
     return Section("verdicts.html", weekly=weekly, rows=rows, releases=sorted(releases, key=release_order))
 
 
-def fixes(weekly: Weekly) -> Section:
-    return Section("fixes.html", weekly=weekly)
+def reviews(weekly: Weekly) -> Section:
+    return Section("reviews.html", weekly=weekly)
 
 
 def classes(weekly: Weekly) -> Section:

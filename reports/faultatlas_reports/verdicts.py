@@ -37,6 +37,10 @@ class Repro:
         return [release for release, run in self.runs.items() if run.verdict == verdict]
 
     @property
+    def started(self) -> bool:
+        return any(run.verdict != "not-run" for run in self.runs.values())
+
+    @property
     def releases_judged(self) -> int:
         return sum(run.verdict not in COULD_NOT_RUN for run in self.runs.values())
 
@@ -48,7 +52,7 @@ def load_repros(snapshot: Snapshot) -> dict[str, list[Repro]]:
         runs[row["repro_id"], row["device"]][row["release"]] = Run(row["verdict"], row["reason"], row["ran_at"])
     repros = defaultdict(list)
     for row in snapshot.rows("""
-        SELECT class_id, r.repro_id, device, r.issue, coalesce(ref, name, origin) AS source, url, code,
+        SELECT class_id, r.repro_id, device, r.issue, coalesce(ref, concat_ws(' ', origin, name)) AS source, url, code,
             r.fixed_in, r.regressed_in
         FROM repros r JOIN classes c USING (class_id) LEFT JOIN issues USING (issue)
         ORDER BY r.repro_id IS DISTINCT FROM c.repro_id, r.regressed_in IS NULL, r.fixed_in IS NULL,
@@ -58,3 +62,12 @@ def load_repros(snapshot: Snapshot) -> dict[str, list[Repro]]:
         if history := runs[row["repro_id"], row["device"]]:
             repros[row["class_id"]].append(Repro(**row, runs=history))
     return dict(repros)
+
+
+def distinct(repros: list[Repro]) -> list[Repro]:
+    """The first script of each history."""
+    histories: dict[object, Repro] = {}
+    for repro in repros:
+        verdicts = tuple((release, run.verdict) for release, run in repro.runs.items())
+        histories.setdefault((repro.device, verdicts), repro)
+    return list(histories.values())

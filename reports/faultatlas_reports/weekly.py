@@ -1,6 +1,7 @@
 """One week's report, before it is a page or a summary."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
 from faultatlas_data import sample
@@ -8,7 +9,7 @@ from faultatlas_reports import fixes
 from faultatlas_reports.attention import Finding, Findings
 from faultatlas_reports.classes import TREND_WEEKS, FailureClass, load_classes, recent_weeks
 from faultatlas_reports.details import Details, load_details
-from faultatlas_reports.gaps import coverage_notes, load_gaps
+from faultatlas_reports.gaps import coverage_notes, load_gaps, load_obstacles
 from faultatlas_reports.growth import BASELINE_WEEKS, FEWEST_WEEKS
 from faultatlas_reports.snapshot import Snapshot
 from faultatlas_reports.verdicts import load_repros
@@ -58,10 +59,12 @@ class Weekly:
         self.regressions = self._findings.regressions()
         self.new = self._findings.new()
         self.growing = self._findings.growing()
+        self.unclear = self._findings.unclear()
         self.changed = self._findings.changed()
         self.fixed_but_open = fixes.fixed_but_open(snapshot)
         self.recurrences = fixes.recurrences(snapshot)
         self.gaps = load_gaps(snapshot)
+        self.obstacles = load_obstacles(snapshot)
         self.coverage = coverage_notes(snapshot)
 
     @property
@@ -77,6 +80,8 @@ class Weekly:
             return f"{count(len(self.classes), 'class')} in {count(self.totals['issues'], 'undated issue')}"
         if not self.totals["this_week"]:
             return "No issues this week"
+        if self.unclear or self.recurrences:
+            return "No new or growing class"
         return "A quiet week: no new or growing class"
 
     @property
@@ -106,6 +111,10 @@ class Weekly:
             warnings.append(f"{count(unclassified, 'issue')} not classified yet: run faultatlas classify.")
         if self.trend_weeks and self.totals["undated"] * 10 > self.totals["issues"]:
             warnings.append(f"Weekly figures leave out {count(self.totals['undated'], 'issue')} with no date.")
+        last = self.snapshot.last_issue_at
+        # Many trackers are silent at the weekend, so data that reaches Friday is taken to cover its week.
+        if self.week and last and last < self.week.start + timedelta(days=4):
+            warnings.append(f"The newest stored issue is from {last:%A, %Y-%m-%d}, so this week may be incomplete.")
         if len(self.trend_weeks) == 1 and self.new:
             warnings.append("No earlier week is stored, so every class is new.")
         return warnings
@@ -115,15 +124,7 @@ class Weekly:
         """The first screen."""
         if not self.classes:
             return []
-        compared = sum(any(repro.releases_judged > 1 for repro in repros) for repros in self.repros.values())
-        regressions = Topic(
-            "regressed",
-            "Regressions",
-            self.regressions,
-            f"None in the {count(compared, 'class')} with a script that ran on several releases."
-            if compared
-            else "Not checked: no script has run on two releases. Run confirm with an older release as well.",
-        )
+        regressions = Topic("regressed", "Regressions", self.regressions, self._no_regressions())
         if not self.trend_weeks:
             return [regressions, Topic("largest", "Largest classes", self._findings.largest(3))]
         baseline = min(len(self.trend_weeks) - 1, BASELINE_WEEKS)
@@ -138,16 +139,23 @@ class Weekly:
             Topic("growing", "Growing classes", self.growing, steady),
         ]
 
+    def _no_regressions(self) -> str:
+        if compared := sum(any(repro.releases_judged > 1 for repro in repros) for repros in self.repros.values()):
+            return f"None in the {count(compared, 'class')} with a script that ran on several releases."
+        if self.tested:
+            return "Not checked: no script has run on two releases. Run confirm with an older release as well."
+        return "Not checked: no script has been run."
+
     @cached_property
     def shown(self) -> list[FailureClass]:
         """The classes that are described in full: the largest, this week's, and those that the report points to."""
         wanted = {c.class_id for c in self.classes[:LARGEST]}
         wanted.update([c.class_id for c in self.classes if c.this_week][:LARGEST])
-        for findings in (self.regressions, self.new, self.growing, self.changed):
+        for findings in (self.regressions, self.new, self.growing, self.changed, self.unclear):
             wanted.update(finding.failure_class.class_id for finding in findings[:LISTED])
         for rows in (self.fixed_but_open, self.recurrences):
             wanted.update(row["class_id"] for row in rows[:LISTED])
-        wanted.update(c.class_id for c in (*self.tested[:LARGEST], *self.trending))
+        wanted.update(c.class_id for c in (*self.tested[:LISTED], *self.trending))
         return [c for c in self.classes if c.class_id in wanted]
 
     @cached_property
@@ -158,9 +166,10 @@ class Weekly:
 
     @cached_property
     def tested(self) -> list[FailureClass]:
-        """The classes with a verdict, those whose behaviour changed between releases first."""
+        """The classes with a script that was started, those whose behaviour changed between releases first."""
         order = {"regressed": 0, "changed": 1, "fixed": 2, "confirmed": 3}
-        return sorted((c for c in self.classes if c.class_id in self.repros), key=lambda c: order.get(c.status, 4))
+        started = {class_id for class_id, repros in self.repros.items() if any(repro.started for repro in repros)}
+        return sorted((c for c in self.classes if c.class_id in started), key=lambda c: order.get(c.status, 4))
 
     @cached_property
     def details(self) -> dict[str, Details]:

@@ -45,6 +45,14 @@ def test_a_class_with_an_undated_report_is_not_new(tracker: Tracker) -> None:
     assert ids(tracker.weekly().new) == ["fresh"]
 
 
+def test_a_bare_symptom_is_neither_a_new_class_nor_a_quiet_week(tracker: Tracker) -> None:
+    tracker.generic.add("segfault")
+    tracker.issue("segfault")
+    weekly = tracker.weekly()
+    assert (weekly.new, ids(weekly.unclear), weekly.headline) == ([], ["segfault"], "No new or growing class")
+    assert "ask for the full log" in weekly.unclear[0].action
+
+
 def test_weeks_before_the_first_issue_are_no_baseline(tracker: Tracker) -> None:
     tracker.history("a", [4, 9])
     weekly = tracker.weekly()
@@ -73,7 +81,20 @@ def test_a_week_that_is_not_classified_is_not_called_quiet(tracker: Tracker) -> 
     tracker.issue(None, classified=False)
     weekly = tracker.weekly()
     assert weekly.headline == "Classes are not up to date"
-    assert weekly.warnings == ["1 issue not classified yet: run faultatlas classify."]
+    assert weekly.warnings[0] == "1 issue not classified yet: run faultatlas classify."
+
+
+def test_a_week_that_the_data_ends_in_is_marked(tracker: Tracker) -> None:
+    tracker.history("a", [1, 1, 1])
+    assert tracker.weekly().warnings == [
+        "The newest stored issue is from Wednesday, 2024-05-15, so this week may be incomplete."
+    ]
+    assert tracker.weekly(THIS_WEEK.before(1)).warnings == []
+
+
+def test_nobody_is_asked_for_a_script_on_a_closed_issue(tracker: Tracker) -> None:
+    tracker.issue("a", state="closed")
+    assert tracker.weekly().new[0].action.startswith("No report of it is open")
 
 
 def test_without_dates_the_largest_classes_come_first(tracker: Tracker) -> None:
@@ -113,7 +134,7 @@ def test_no_regression_is_claimed_only_where_releases_were_compared(tracker: Tra
 @pytest.mark.parametrize(
     ("verdict", "action"),
     [
-        (None, "Ask for a short script"),
+        (None, "No script was found"),
         ("not-run", "was not run"),
         ("passed", "passes on 3.3.1"),
         ("incompatible", "did not show the failure"),

@@ -9,7 +9,7 @@ from faultatlas_reports.weekly import Weekly
 from tests.reports.tracker import Tracker
 
 MARKUP = '"><img src=x onerror=alert(1)></script> ``` @octocat [x](javascript:alert(1)) 维度不匹配 /home/alice/a.py'
-SECTIONS = (sections.attention, sections.trends, sections.verdicts, sections.fixes, sections.classes, sections.gaps)
+SECTIONS = (sections.attention, sections.trends, sections.verdicts, sections.reviews, sections.classes, sections.gaps)
 
 
 class Page(HTMLParser):
@@ -76,6 +76,14 @@ def test_could_not_run_never_looks_like_passed(tracker: Tracker) -> None:
         ("passed", "✓ passed"),
         ("reproduced", "✕ reproduced"),
     ]
+
+
+def test_scripts_that_never_started_are_one_line_with_the_reason(tracker: Tracker) -> None:
+    for class_id in "abc":
+        tracker.script(class_id, tracker.issue(class_id), {"3.3.1": "not-run"})
+    html = sections.verdicts(tracker.weekly()).html
+    assert "3 scripts: why not-run" in html
+    assert "<table" not in html
 
 
 def test_a_class_shows_its_evidence(tracker: Tracker) -> None:

@@ -28,6 +28,7 @@ class Tracker:
         self._rows: dict[str, list[dict[str, object]]] = defaultdict(list)
         self._classes: set[str] = set()
         self._runs = 0
+        self.generic: set[str] = set()
 
     def add(self, table: str, **values: object) -> None:
         self._rows[table].append(values)
@@ -81,7 +82,8 @@ class Tracker:
             self._classes.add(class_id)
             names = {"class_id": class_id, "profile": "paddle", "title": text or f"Error {class_id}", "kind": "shape"}
             sample = {"representative_key": key, "representative_failure": at["failure"]}
-            self.add("classes", **names, **sample, generic=False, intended=False, versions=[], issues=1, reporters=1)
+            flags = {"generic": class_id in self.generic, "intended": False}
+            self.add("classes", **names, **sample, **flags, versions=[], issues=1, reporters=1)
 
     def history(self, class_id: str, counts: list[int]) -> None:
         """That many reporters in each week, this week last."""
