@@ -17,11 +17,11 @@ from faultatlas_classifier.repro.sites import Site, open_sites
 from faultatlas_classifier.repro.tracker import Tracker
 from faultatlas_classifier.repro.verdicts import judge
 from faultatlas_flows.workspace import Workspace
-from faultatlas_miner.errors import UsageError
 from faultatlas_miner.profiles import DEFAULT
 from faultatlas_miner.progress import Progress, silent
 from faultatlas_miner.records import Failure
 from faultatlas_miner.store import runs as queries
+from faultatlas_miner.store.catalogue import current_id
 
 
 @dataclass
@@ -49,14 +49,6 @@ def main_profile(workspace: Workspace) -> str:
     return next((name for name in _profiles_in_use(workspace) if recipe_of(workspace, name)), DEFAULT)
 
 
-def current_class(workspace: Workspace, class_id: str) -> str:
-    with workspace.store.read() as connection:
-        found = queries.current_class(connection, class_id)
-    if found is None:
-        raise UsageError(f"there is no class {class_id}")
-    return found
-
-
 def status_counts(workspace: Workspace) -> dict[str, int]:
     with workspace.store.read() as connection:
         return queries.status_counts(connection)
@@ -79,7 +71,8 @@ def confirm(
     releases = releases or settings.releases
     for choice in releases:
         check_choice(choice)
-    classes = [current_class(workspace, class_id) for class_id in classes]
+    with workspace.store.read() as connection:
+        classes = [current_id(connection, class_id) for class_id in classes]
     summary = ConfirmSummary()
     budget = Budget(settings.max_scripts, settings.max_seconds)
     wordings = proven_wordings(workspace)

@@ -7,11 +7,12 @@ from faultatlas_classifier.repro import preparing
 from faultatlas_classifier.repro.logbook import script_row
 from faultatlas_classifier.repro.repros import Repro
 from faultatlas_classifier.repro.selection import states_a_check
-from faultatlas_flows.confirming import current_class, main_profile, recipe_of, refresh_history
+from faultatlas_flows.confirming import main_profile, recipe_of, refresh_history
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import UsageError
 from faultatlas_miner.parse.redaction import redact
 from faultatlas_miner.store import runs as queries
+from faultatlas_miner.store.catalogue import current_id
 
 
 def find_repro(workspace: Workspace, name: str, profile: str | None) -> Repro:
@@ -26,11 +27,10 @@ def find_repro(workspace: Workspace, name: str, profile: str | None) -> Repro:
 def attach(workspace: Workspace, path: Path, issue: str | None, class_id: str | None, profile: str | None) -> Repro:
     if issue and class_id:
         raise UsageError("give --issue or --class, not both")
-    class_id = class_id and current_class(workspace, class_id)
     with workspace.store.read() as connection:
         # A script is tied to a class through one of its issues, which stays what it is when classes change.
         issues = queries.issues_named(connection, issue, str(Path(issue).resolve())) if issue else []
-        issues = queries.issue_standing_for(connection, class_id) if class_id else issues
+        issues = queries.issue_standing_for(connection, current_id(connection, class_id)) if class_id else issues
     if issue and len(issues) != 1:
         raise UsageError(f"{issue} names {len(issues)} stored issues: give one as OWNER/REPO#NUMBER")
     repro = _read(workspace, path, issues[0]["profile"] if issues else profile)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.classifier.repro import toy
 from tests.classifier.repro.fixtures import bwrap, fit_cards, index, toy_workspace, tracker  # noqa: F401
+from tests.classifier.repro.tracker import WORDS
 
 R, P = "reproduced", "passed"
 
@@ -42,20 +43,17 @@ def test_each_history_gives_its_boundaries_and_status(tracker):
 def test_no_other_ending_confirms_or_fixes_a_class(tracker, toy_workspace):
     with (toy_workspace.home / "faultatlas.toml").open("a") as settings:
         settings.write("repeats = 40\nscripts_per_class = 20\n[confirm.limits]\nseconds = 1.5\n")
-    quoted = (
-        "print('''Traceback (most recent call last):\n  File \"a.py\", line 1, in f\nValueError: (InvalidArgument) "
-    )
-    quoted += "The rank of the filter must be four for this convolution. (at /paddle/phi/kernels/conv_kernel.cc:12)''')"
+    quoted = f"import paddle\nraise ValueError({WORDS['always'].format('/paddle/phi/')!r})"
     scripts = {
         "import paddle\nprint(paddle)": "passed",
-        quoted: "passed",
+        quoted: "different",
         "import paddle\npaddle.reworded()": "different",
-        "raise SystemExit(int(4))": "different",
+        "import sys\nsys.exit(4)": "different",
         "import paddle, random\nif random.random() < 0.5:\n    paddle.always()": "flaky",
         "import time\ntime.sleep(60)": "timeout",
         "import paddle\npaddle.gone()": "incompatible",
         "import named_only_by_an_issue": "incompatible",
-        "open('train.txt')": "incompatible",
+        "import paddle\nopen('train.txt')": "incompatible",
         "import paddle\npaddle.set_device('gpu')\npaddle.always()": "not-run",
         "import paddle\nif paddle.GPU_BUILD:\n    paddle.set_device('gpu')\n    paddle.always()": "not-run",
     }
@@ -77,6 +75,13 @@ def test_the_next_script_is_tried_until_one_reproduces_and_nothing_is_installed_
     tracker.confirm("3.0.0")
     assert [tracker.verdicts(number) for number in (1, 2, 3)] == [["incompatible"], [R], []]
     assert not [path for path in index.requests if "extra" in path]
+
+
+def test_a_script_may_quote_its_error_in_a_comment(tracker):
+    error = WORDS["always"].format("")
+    tracker.report(1, "always", f"import paddle\npaddle.always()  # {error}\n{error!r}")
+    tracker.confirm("3.0.0")
+    assert tracker.verdicts(1) == [R]
 
 
 def test_a_missing_package_does_not_confirm_a_report_of_that_missing_package(tracker):
@@ -177,7 +182,7 @@ def test_without_a_sandbox_no_script_runs(tracker, toy_workspace, tmp_path, inde
     monkeypatch.setenv("FAULTATLAS_CACHE", str(tmp_path / "cache"))
     with (toy_workspace.home / "faultatlas.toml").open("a") as settings:
         settings.write(f'conda_channel = "{index.url}/empty-channel"\n')
-    tracker.report(1, "always", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    tracker.report(1, "always", f"import os\nopen({str(tmp_path / 'ran')!r}, 'w')")
     tracker.confirm()
     [run] = tracker.runs(1)
     assert run["verdict"] == "not-run" and "no working sandbox" in run["reason"]
@@ -201,9 +206,7 @@ def test_on_a_gpu_host_each_run_records_what_it_could_use(tracker, fit_cards):
     ]
 
 
-@pytest.mark.parametrize(
-    "argument", ["--release=soon", "--device=tpu", "--class=none", "--profile=none", "--max-scripts=0"]
-)
+@pytest.mark.parametrize("argument", ["--release=soon", "--device=tpu", "--profile=none", "--max-scripts=0"])
 def test_a_wrong_call_is_one_line(tracker, argument):
     result = tracker.cli("confirm", argument)
     assert result.status == 2

@@ -65,7 +65,6 @@ def test_an_attached_script_confirms_until_it_is_removed(tracker, script, tie):
         ("", [], "compiles"),
         ("# /// repro\n# expect = '('\n# ///\nint()", [], "header"),
         ("int()", ["--issue=9"], "0 stored issues"),
-        ("int()", ["--class=none"], "no class"),
         ("print(paddle.half(3))", ["--issue=1"], "assertion"),
     ],
 )

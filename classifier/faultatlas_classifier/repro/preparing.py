@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 import re
 import sys
 import textwrap
@@ -110,12 +111,19 @@ def imported_packages(tree: ast.Module) -> set[str]:
     return packages - sys.stdlib_module_names
 
 
+@lru_cache(maxsize=256)
 def without_comments(code: str) -> str:
-    """The code in one spelling, for searching."""
+    """The code in one spelling, for searching. A string that stands alone is a comment too: errors are pasted so."""
     tree = parse(code)
+    if tree is None:
+        return code
     try:
-        return ast.unparse(tree) if tree else code
-    except RecursionError:
+        plain = copy.deepcopy(tree)
+        for node in ast.walk(plain):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                node.value.value = ...
+        return ast.unparse(plain)
+    except (RecursionError, ValueError):
         return code
 
 

@@ -4,6 +4,7 @@ import re
 import signal
 from functools import lru_cache
 
+from faultatlas_classifier.repro.preparing import without_comments
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.sandbox.harness import SCRIPT
 from faultatlas_classifier.repro.sandbox.launcher import Attempt
@@ -84,7 +85,7 @@ def is_recited(failure: Failure, code: str) -> bool:
     """Whether an error of the framework's is only quoted by the script, which prints or raises the text itself."""
     opening = " ".join((failure.message or "").split())[:40]
     claims_framework = failure.error_code or failure.source_file or any(f.origin == "framework" for f in failure.frames)
-    return bool(claims_framework) and len(opening) >= 20 and opening in " ".join(code.split())
+    return bool(claims_framework) and len(opening) >= 20 and opening in " ".join(without_comments(code).split())
 
 
 def happened_on_a_gpu(failure: Failure) -> bool:

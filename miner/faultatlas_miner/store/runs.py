@@ -128,13 +128,6 @@ def issue_standing_for(connection: Connection, class_id: str) -> list[Row]:
     return select(connection, query, class_id)
 
 
-def current_class(connection: Connection, class_id: str) -> str | None:
-    query = (
-        "SELECT class_id FROM classes WHERE class_id = $1 UNION ALL SELECT class_id FROM redirects WHERE old_id = $1"
-    )
-    return next((row["class_id"] for row in select(connection, query, class_id)), None)
-
-
 def status_counts(connection: Connection) -> dict[str, int]:
     query = """
         SELECT coalesce(status, 'unconfirmed'), count(*) FROM classes LEFT JOIN class_status USING (class_id)

@@ -46,7 +46,7 @@ def test_a_release_is_built_once_even_when_asked_for_at_once(new_lab, index):
 
 
 def test_a_fork_can_read_but_not_change_an_environment_in_the_temporary_folder(new_lab):
-    probe = "import os, paddle.nn.functional, sys; print(os.access(paddle.__file__, os.W_OK), os.access(sys.prefix, os.W_OK))"
+    probe = "import os, paddle.nn, sys; print(*(os.access(path, os.W_OK) for path in (paddle.__file__, sys.prefix)))"
     with new_lab() as lab:
         [[attempt]] = lab.bench(lab.releases(["3.1.0"])[0]).run_all([Job(probe)])
     assert (attempt.cold, attempt.output) == (False, "False False\n")

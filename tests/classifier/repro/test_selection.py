@@ -54,11 +54,8 @@ def test_complete_short_and_self_contained_scripts_come_first():
         "import paddleocr\npaddleocr.f()",
         "model(x)",
     ]
-    ranked = sorted(
-        best_first[::-1],
-        key=lambda code: handicap(code, RECIPE, reported_on=None, releases=["3.3.1"], has_gpu=False),
-    )
-    assert ranked == best_first
+    ranks = [handicap(code, RECIPE, reported_on=None, releases=["3.3.1"], has_gpu=False) for code in best_first]
+    assert ranks == sorted(set(ranks))
 
 
 def test_a_script_from_the_era_of_the_release_comes_first():
