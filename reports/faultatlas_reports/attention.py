@@ -42,7 +42,7 @@ class Findings:
     def growing(self) -> list[Finding]:
         known = [c for c in self._classes if c.weekly and not self._first_seen_now(c)]
         rises = sorted(((c, rise) for c in known if (rise := growth(c.weekly))), key=lambda pair: pair[1].p_value)
-        return [self._finding(c, _rise(rise)) for c, rise in rises]
+        return [self._finding(c, _rise(c, rise)) for c, rise in rises]
 
     def largest(self, most: int) -> list[Finding]:
         return [self._finding(c, f"{_size(c)}.") for c in self._classes[:most]]
@@ -111,12 +111,11 @@ def _last_pass(c: FailureClass, repros: Sequence[Repro]) -> str | None:
 
 
 def _size(c: FailureClass) -> str:
-    return f"{count(c.reporters, 'reporter')} in {count(c.issues, 'issue')}"
+    issues = count(c.issues, "issue")
+    return issues if c.anonymous else f"{count(c.reporters, 'reporter')} in {issues}"
 
 
-def _rise(rise: Growth) -> str:
+def _rise(c: FailureClass, rise: Growth) -> str:
     chance = "p < 0.001" if rise.p_value < 0.001 else f"p = {rise.p_value:.3f}"
-    return (
-        f"{count(rise.reporters, 'reporter')} this week, "
-        f"against {rise.usual:.1f} a week in the {rise.weeks} weeks before ({chance})."
-    )
+    who = f"{rise.reporters} issues, perhaps by one person," if c.anonymous else count(rise.reporters, "reporter")
+    return f"{who} this week, against {rise.usual:.1f} a week in the {rise.weeks} weeks before ({chance})."

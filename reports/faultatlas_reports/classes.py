@@ -30,6 +30,8 @@ class FailureClass:
     open_issues: int
     closed_issues: int
     undated: int
+    anonymous: bool
+    """No report names its author, so `reporters` is only the number of issues."""
     has_script: bool
     first_seen: datetime | None
     last_seen: datetime | None
@@ -65,7 +67,8 @@ def load_classes(snapshot: Snapshot) -> list[FailureClass]:
                 count(DISTINCT issue) FILTER (state = 'open') AS open_issues,
                 count(DISTINCT issue) FILTER (state = 'closed') AS closed_issues,
                 count(DISTINCT issue) FILTER (seen_at IS NULL) AS undated,
-                bool_or(has_script) AS has_script, min(seen_at) AS first_seen, max(seen_at) AS last_seen
+                count(reporter) = 0 AS anonymous, bool_or(has_script) AS has_script,
+                min(seen_at) AS first_seen, max(seen_at) AS last_seen
             FROM sightings JOIN issues USING (issue) GROUP BY ALL
         ) USING (class_id)
         ORDER BY reporters DESC, issues DESC, last_seen DESC, status = 'unconfirmed', class_id

@@ -17,6 +17,7 @@ from faultatlas_miner.store.rows import select
 
 FRAMES_SHOWN = 8
 LONGEST_TEXT = 400
+LONGEST_FRAME_PART = 120
 LONGEST_BLOCK = {"error": 1500, "code": 6000}
 # Control characters, and the marks that reverse the direction of the text after them.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -131,7 +132,8 @@ def _error_text(failure: Failure) -> str:
 def _frame_text(frame: Frame) -> str:
     file = base_name(frame.file or "")
     place = f"{file}:{frame.line}" if file and frame.line else file
-    return _clean("  ".join(filter(None, [(frame.function or "?")[:120], place])), LONGEST_TEXT)
+    parts = [frame.function or "?", place, frame.code]
+    return "  ".join(_clean(part, LONGEST_FRAME_PART) for part in parts if part)
 
 
 def _shareable(table: pa.Table) -> pa.Table:

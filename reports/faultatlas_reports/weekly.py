@@ -125,8 +125,9 @@ class Weekly:
         if not self.classes:
             return []
         regressions = Topic("regressed", "Regressions", self.regressions, self._no_regressions())
+        largest = Topic("largest", "Largest classes", self._findings.largest(3))
         if not self.trend_weeks:
-            return [regressions, Topic("largest", "Largest classes", self._findings.largest(3))]
+            return [regressions, largest]
         baseline = min(len(self.trend_weeks) - 1, BASELINE_WEEKS)
         steady = (
             f"None rose clearly above the {baseline} weeks before."
@@ -135,8 +136,9 @@ class Weekly:
         )
         return [
             regressions,
-            Topic("new", "New classes", self.new, "None was first reported this week."),
+            Topic("new", "New classes", self.new, "None found this week."),
             Topic("growing", "Growing classes", self.growing, steady),
+            *([largest] if self.totals["undated"] * 2 > self.totals["issues"] else []),
         ]
 
     def _no_regressions(self) -> str:

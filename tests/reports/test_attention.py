@@ -28,6 +28,12 @@ def test_one_person_posting_again_is_not_growth(tracker: Tracker) -> None:
     assert weekly.headline.startswith("A quiet week")
 
 
+def test_issues_without_authors_are_not_called_reporters(tracker: Tracker) -> None:
+    for weeks_ago in (8, 0, 0, 0, 0):
+        tracker.issue("a", weeks_ago, author="ghost" if weeks_ago else None)
+    assert tracker.weekly().growing[0].evidence.startswith("4 issues, perhaps by one person,")
+
+
 def test_an_error_in_a_comment_is_its_writers_report_of_that_week(tracker: Tracker) -> None:
     key = tracker.issue("a", 8)
     tracker.issue(None)
