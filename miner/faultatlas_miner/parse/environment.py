@@ -46,7 +46,7 @@ _GPU = re.compile(
     r"((?:rtx|gtx|gt(?= ))[ -]?a?\d{3,4}(?: ?(?:ti|super))?|titan ?(?:xp?|v|rtx)|[avph]100|[ah]800|h200?|a[134]0|p40?|k[248]0"
     r"|t4|l40?s?|[1-5]0[5-9]0 ?ti|[2-5]0[6-9]0(?= ?(?:显卡|gpu|\n)))(?![a-z\d.=]|_)"
 )
-_RELEASE = re.compile(r"(\d+\.\d+(?:\.\d+)?)(?:[-.]?(rc|a|b)(?:lpha|eta)?[-.]?(\d*)(?![a-z]))?")
+_RELEASE = re.compile(r"(\d+\.\d+(?:\.\d+)?)(?:[-.]?(rc|a|b)(?:lpha|eta)?[-.]?(\d*)(?![a-z]))?(\.dev\d+)?")
 
 
 def read_environment(texts: Iterable[str], profile: Profile) -> Environment:
@@ -83,9 +83,7 @@ def _first(patterns: Iterable[re.Pattern[str]], text: str) -> str | None:
 
 def _release(version: str | None) -> str | None:
     found = _RELEASE.match(version or "")
-    if not found:
-        return None
-    return f"{found[1]}{found[2] or ''}{found[3] or ''}"
+    return found and "".join(filter(None, found.groups()))
 
 
 def _system(text: str) -> str | None:

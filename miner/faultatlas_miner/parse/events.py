@@ -132,7 +132,7 @@ class _Grouper:
                 call.after_message or call.innermost_first or (event.incomplete and self._nearby(call, 3))
             )
         role: Role = "native" if call.language == "cpp" else "raised"
-        stack = Stack(role, call.innermost_first, headed=call.after_message, calls=[call])
+        stack = Stack(role, call.innermost_first, headed=not call.needs_heading, calls=[call])
         self._open(event if event and belongs else self._begin(call), stack, call)
 
     def _extends(self, event: Event, stack: Stack, call: Call) -> bool:
@@ -155,12 +155,15 @@ class _Grouper:
         if alarm.kind == "summary" and not waiting and error.source_path is None:
             # People also write the banner's words in sentences.
             return
-        self.done = alarm.start if alarm.kind == "build" else error.end
+        self.done = error.end
         if waiting is None and aside and self.stack and error.message:
             # Another writer's line in the middle of a stack does not end that stack.
             self.events.insert(-1, Event(alarm.start, error.end, error))
             return
+        # Java prints the root cause last.
+        caused = self.event and self.text.endswith("Caused by: ", 0, alarm.start)
         event = waiting or self._begin(alarm)
+        event.link = "cause" if caused and not waiting else event.link
         if event.error:
             event.error.complete_with(error)
         else:
@@ -192,13 +195,20 @@ class _Grouper:
             if not self.text[alarm.end : token.start].strip():
                 if token.kind not in ("exit", "build"):
                     return token.start
-            elif (
-                token.kind in ("summary", "signal")
-                or token.source_path
-                or not line_before(self.text, token.start).strip()
-            ):
+            elif self._stands_alone(token):
                 return token.start
         return len(self.text)
+
+    def _stands_alone(self, alarm: Alarm) -> bool:
+        """Whether an alarm starts a report of its own, even in a flattened log, and is not words inside a message."""
+        dumped_core = alarm.kind == "exit" and (alarm.message or "").endswith(("dumped)", "转储)"))
+        starts_line = not line_before(self.text, alarm.start).strip()
+        return (
+            alarm.kind in ("summary", "signal")
+            or (bool(alarm.source_path) and alarm.kind != "build")
+            or dumped_core
+            or starts_line
+        )
 
     def _is_label(self, alarm: Alarm, later: Alarm) -> bool:
         """A failed check may be followed by its explanation, under a name such as `ShapeError:`."""

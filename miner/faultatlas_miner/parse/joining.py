@@ -10,11 +10,12 @@ from faultatlas_miner.profiles import Profile
 
 _CRASH_REPORTS = ("abort", "signal", "exit")
 """From the most telling to the least."""
+_JAVA_STACK_LINES = 100
 _LATER_LOG_LINE = re.compile(r"[^\n]*\n\s*(?:\d{4}-\d\d-\d\d |[IW]\d{4} |INFO|WARNING|Epoch |\[)")
 
 
 def join(text: str, events: list[Event], profile: Profile) -> list[Event]:
-    events = [event for event in events if _says_something(event)]
+    events = [event for event in events if _says_something(event, profile)]
     logs = [event for event in events if _is_log(event)]
     joined: list[Event] = []
     for event in events:
@@ -28,7 +29,7 @@ def join(text: str, events: list[Event], profile: Profile) -> list[Event]:
     joined = _attach(joined, lambda e: _is_aftermath(e, profile), lambda e: True, _absorb_aftermath)
     if len(joined) > 1 and all(_is_aftermath(event, profile) for event in joined):
         joined = [max(joined, key=lambda event: (event.has_frames, _kind(event) != "exit"))]
-    return joined or [event for event in logs if _ended_the_run(text, event, profile)][:1]
+    return joined or [event for event in logs if _ended_the_run(text, event)][:1]
 
 
 def _kind(event: Event) -> str | None:
@@ -39,34 +40,36 @@ def _message(event: Event) -> str:
     return event.error.message if event.error else ""
 
 
-def _says_something(event: Event) -> bool:
+def _says_something(event: Event, profile: Profile) -> bool:
     error = event.error
-    return event.has_frames or bool(
-        error and (error.message or error.hint or (error.kind == "abort" and error.exception))
-    )
+    if event.has_frames or error is None:
+        return event.has_frames
+    named = error.kind == "abort" and error.exception
+    return bool(error.message or error.hint or named) and not profile.harmless.search(error.message[:400])
 
 
 def _is_log(event: Event) -> bool:
     return _kind(event) == "log" and not event.has_frames and not (event.error and event.error.hint)
 
 
-def _ended_the_run(text: str, event: Event, profile: Profile) -> bool:
+def _ended_the_run(text: str, event: Event) -> bool:
     """Frameworks log harmless errors at start-up. One that stopped the program has no log after it."""
-    message = _message(event)
-    return " " in message and not profile.harmless.search(message) and not _LATER_LOG_LINE.match(text, event.end)
+    return " " in _message(event) and not _LATER_LOG_LINE.match(text, event.end)
 
 
 def _join_neighbours(text: str, first: Event, second: Event, profile: Profile) -> Event | None:
     if second.link == "effect":
         return _chain(first, second)
-    if second.link == "cause" and is_near(text, first.end, second.start, 2):
+    if second.link == "cause" and is_near(text, first.end, second.start, _JAVA_STACK_LINES):
         return _chain(second, first)
-    if _kind(first) == _kind(second) == "build":
+    if _kind(first) in ("build", "summary") and _kind(second) == "build":
         if text.find("```", first.end, second.start) >= 0:
             return None
         # Errors cascade, and the first is the one to fix. Build tools announce it before the compiler words it.
         announces = _is_aftermath(first, profile) and not _is_aftermath(second, profile)
         return _merge(second, first) if announces else _merge(first, second)
+    if _kind(first) == "build" and _kind(second) == "summary" and is_near(text, first.end, second.start, 2):
+        return _chain(second, first)
     if first.error is None and not second.has_frames and _kind(second) == "exception":
         return _merge(second, first)
     if second.error is None and not first.has_frames and _kind(first) == "exception":

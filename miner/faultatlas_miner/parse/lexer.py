@@ -37,17 +37,18 @@ class Lexer:
             ]
             for anchor in rules
         ]
-        self._anchors = AhoCorasick(list(rules), MatchKind.LeftmostLongest, implementation=Implementation.DFA)
+        self.anchors = list(rules)
+        self._finder = AhoCorasick(self.anchors, MatchKind.LeftmostLongest, implementation=Implementation.DFA)
 
     def has_anchor(self, text: str) -> bool:
-        return bool(self._anchors.find_matches_as_indexes(text))
+        return bool(self._finder.find_matches_as_indexes(text))
 
     def tokens(self, text: str) -> list[Token]:
         """Tokens in order of position. They never overlap."""
         tokens: list[Token] = []
         tried: dict[Rule, int] = {}
         done = alarms = 0
-        for anchor, offset, _ in self._anchors.find_matches_as_indexes(text):
+        for anchor, offset, _ in self._finder.find_matches_as_indexes(text):
             if offset < done:
                 continue
             for rule in self._rules[anchor]:

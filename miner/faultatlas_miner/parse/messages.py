@@ -20,9 +20,13 @@ _OPEN_HINT = re.compile(r"\s*\[(?:Hint|Advise)[:：]\s*([^\n]*)")
 _PLACE = re.compile(rf"\s*{_LOCATION}")
 _OPERATOR_TAIL = re.compile(r"\s*\[operator\s*<[^\n]{1,80}?>\s*error\]")
 _ANY_PLACE = re.compile(rf"(?<![^\s\"(\[])((?:[A-Z]:)?[\w./\\+-]{{1,300}}?{_FILE})\"?:(\d{{1,7}})")
-_END_OF_PASTE = re.compile(r"```|\n'''|\[TimeInfo|\n#{2,4} | \*\*\* (?:Check|Abort)|\n>>> |\s-{20}|\s={10}| _ _ _")
+_END_OF_PASTE = re.compile(
+    r"```|\n'''|\[TimeInfo|Revise suggestion:|\n#{2,4} | \*\*\* (?:Check|Abort)|\n>>> |\s-{20}|\s={10}| _ _ _"
+)
 _CODE = re.compile(r"\s*(?:Error: )?[(（](\w{3,30})[)）]|\s*(?:\(\) )?(\w{3,30})Error: ")
 _PROSE = re.compile(r"(?<=[A-Za-z0-9.)\]'!])[ `]{0,3}[，。；？！（]?(?=[\u4e00-\u9fff])|[，。？]\s*$")
+_FOREIGN_FRAME = re.compile(r"\s+at \S[^\n]*\)\s*$")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]{2}[^\s/\\'\"]*$")
 _CLOSERS = {"`": "`", '"': '"', "“": "”", "*": "*", "「": "」", "【": "】"}
 
 
@@ -78,10 +82,14 @@ def describe(text: str, alarm: Alarm, limit: int, expected: bool, profile: Profi
             region = region[: ending.start()]
         expected = expected or found.code is not None or alarm.kind == "abort"
         message, length = _read_tail(region, found) or _read_paragraph(text, alarm, region, expected)
+        if profile.wrapper.match(message) and region[length:].strip():
+            # The announcement is followed by the message itself, and not by a stack.
+            found.end += length
+            message, length = _read_paragraph(text, alarm, region[length:], True)
         found.end += length
         found.message = " ".join(_strip_code(message, found, profile).split()).strip("*")
         found.awaits_more = not found.message or bool(profile.wrapper.match(found.message))
-    found.operator = _operator(text[alarm.start : found.end], profile)
+    found.operator = _operator(text[alarm.start : min(limit, found.end + 200)], profile)
     if alarm.kind != "build":
         found.locate(found.message)
     if "detected by the operating system" in found.message:
@@ -148,6 +156,8 @@ def _read_paragraph(text: str, alarm: Alarm, region: str, expected: bool) -> tup
 def _continues(previous: str, line: str, indent: int) -> bool:
     if not line.strip():
         return previous.rstrip().endswith(":")
+    if _FOREIGN_FRAME.match(line):
+        return False
     if not previous.strip() or previous.rstrip().endswith((":", ",")):
         return line.isascii()
     if line.startswith("\t") or len(line) - len(line.lstrip()) > indent:
@@ -157,15 +167,17 @@ def _continues(previous: str, line: str, indent: int) -> bool:
 
 def _without_prose(line: str, before: str) -> str:
     """An error inside a sentence ends where its quotation does, or where Chinese takes over."""
-    closer = _CLOSERS.get(before[-1:], "")
+    closer = _CLOSERS.get(before[-1:], "`" * (before.count("`") % 2))
     if closer and closer in line:
         line = line.rpartition(closer)[0] if line.count(closer) > 1 and closer == "`" else line.partition(closer)[0]
     for prose in _PROSE.finditer(line):
         head = line[: prose.start()]
+        if _CHINESE.search(head):
+            break
         words = head.split()
         in_name = not prose[0] and ("/" in words[-1] or "\\" in words[-1]) if words else True
         if not in_name and head.count("'") % 2 == 0 and (len(words) > 2 or prose[0].strip()):
-            return head if prose[0].strip() != "。" or head.isascii() else line
+            return head
     return line
 
 

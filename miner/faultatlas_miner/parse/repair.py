@@ -30,16 +30,17 @@ _PREFIXES = (
     rf"{_DATE} {_CLOCK}(?= )",
     rf"\[{_CLOCK}\](?:[Wi ]?:)?|\[Step \d+/\d+\]",
     r"\d{1,4}:(?= |\n)",  # ctest
-    r"E(?=   )",  # pytest
+    r"E(?=   (?! *assert ))",  # pytest
 )
 # The lookahead turns most lines away before any alternative is tried.
 _PREFIX = re.compile(
     rf"\n(?=[ \t]*+(?:[>│|\[\d]|[A-Z][/ ]|[A-Z][a-z][a-z] [A-Z]))(?:[ \t]*+(?:{'|'.join(_PREFIXES)}) ?)++"
 )
+_INLINE_RANK = re.compile(rf" (?<=\S )(?={_MPI}|{_RANK})")
 _RANKED_LINE = re.compile(r"^[^\n]{0,60}?\[(\d{1,6},\d{1,5}(?=\]<std|\]:)|(?:rank|default)\d{1,5})\].*\n", re.M)
 _LINE_STARTS = (
     *('File "', "Traceback (most recent call last):", "[Hint: ", "[operator <", "Error Message Summary"),
-    *("C++ Traceback", "[TimeInfo", "[SignalInfo", "*** Check failure", "*** Aborted at"),
+    *("C++ Traceback", "[TimeInfo", "[SignalInfo", "*** Check failure", "*** Aborted at", "#0  ", "#1  "),
 )
 _PREFIX_WORD = re.compile(r"[|\]>:│]$|\d\d:\d\d|\d\)$")
 _LONGEST_PREFIX = 120
@@ -58,11 +59,15 @@ _SPELLINGS: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
         ("\u3000", "\u3000", " "),
         ("\u200b", "\u200b", ""),
         ("\x00", "\x00", ""),
+        ("\n>", r"\n(?:>(?!>> ) ?)++", "\n"),
+        ("│", r"\n│ ?", "\n"),
     )
 )
 _MARKDOWN: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
     (gate, re.compile(pattern), replacement)
     for gate, pattern, replacement in (
+        (", in\n ", r", in\n ([\w<>]{1,80})(?=\n)", r", in \1"),
+        ("E   ", r"\nE +assert ", "\nAssertionError: assert "),
         ("\\_\\_", r"\\_\\_", "__"),
         (" in **", r" in \*\*([a-z_]{1,40})\*\*", r" in __\1__"),
         ("**.py", r"\*\*([a-z]{1,10})\*\*\.py", r"__\1__.py"),
@@ -73,7 +78,6 @@ _MARKDOWN: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
     )
 )
 _ENTITY = re.compile(r"&(?:amp;)?(nbsp|gt|lt|quot|apos|amp|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
-_PYTEST_ASSERT = re.compile(r"\nE +assert ")
 
 
 def repair(text: str) -> Rewritten:
@@ -82,13 +86,17 @@ def repair(text: str) -> Rewritten:
     if "&" in text:
         work.sub(_ENTITY, lambda found: html.unescape(f"&{found[1]};"))
     _respell(work, _SPELLINGS)
+    # A terminal counts a logger's prefix towards its width, but not the quotation marks that are added later.
+    unwrap(work)
+    unprefixed = len(work.text)
     if "]<std" in work.text or "[rank" in work.text or "[1,0]:" in work.text or "[default" in work.text:
+        work.sub(_INLINE_RANK, "\n")
         _gather_ranks(work)
-    work.sub(_PYTEST_ASSERT, "\nAssertionError: assert ")
     work.sub(_PREFIX, "\n")
     _strip_unknown_prefix(work)
+    if len(work.text) != unprefixed:
+        unwrap(work)
     _respell(work, _MARKDOWN)
-    unwrap(work)
     return work
 
 
@@ -105,7 +113,7 @@ def _gather_ranks(work: Rewritten) -> None:
     ranks: dict[str, list[tuple[int, int]]] = {}
     done = 0
     for line in _RANKED_LINE.finditer(work.text):
-        if work.text[done : line.start()].strip():
+        if not done or work.text[done : line.start()].strip():
             pieces += [span for spans in ranks.values() for span in spans]
             pieces.append((done, line.start()))
             ranks = {}
@@ -124,6 +132,8 @@ def _strip_unknown_prefix(work: Rewritten) -> None:
     words = os.path.commonprefix(heads[1:] if len(heads) > 2 else heads)[::-1]
     if not words or (not _PREFIX_WORD.search(words[-1].replace("0", "00")) and words[-1] != "-"):
         return
+    if re.fullmatch(r"[\w.]*(?i:error|exception):", words[-1]):
+        return
     shape = " ++".join(re.escape(word).replace("0", r"\d{1,20}+") for word in words)
     pattern = re.compile(
         rf"\s{shape}(?: (?!{shape}))?" if len(words[-1]) > 1 or len(words) > 1 else rf"\s{shape}(?= )(?! error\])"
@@ -140,7 +150,7 @@ def _line_heads(text: str) -> list[str]:
             if offset < 0:
                 break
             head = line_before(text, offset, _LONGEST_PREFIX)
-            if head.strip() and not head.endswith(("C++ ", "Compile ", "Original ", "[TimeInfo: ")):
+            if head.strip() and not head.endswith(("C++ ", "Compile ", "Original ", "[TimeInfo: ", "frame ")):
                 heads.append((offset, head))
             offset = text.find(words, offset + 1)
     return [head for _, head in sorted(heads)]

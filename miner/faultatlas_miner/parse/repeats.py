@@ -56,7 +56,8 @@ def _completed(failure: Failure, other: Failure) -> Failure:
 
 def _same(a: _Seen, b: _Seen) -> bool:
     first, second = a.failure.exception, b.failure.exception
-    if first and second and first != second:
+    # A library may raise one message again under another class.
+    if first and second and first != second and (a.gist != b.gist or len(a.gist) < 20):
         return False
     if a.places and b.places:
         if not (a.places <= b.places or b.places <= a.places):

@@ -34,7 +34,8 @@ _IMPORT = re.compile(
 )
 _PROMPT = re.compile(r"\n[ \t]{0,16}+(?:>>>|In \[\d+\]:) ")
 _SESSION_LINE = re.compile(r"\n[ \t]{0,16}+(?:>>>|\.\.\.:?|In \[\d+\]:)(?: ([^\n]*)|(?=\n))")
-_OUTPUT = re.compile(r"\n[ \t#]{0,16}+(?:-{20}|-+> \d|[\w.]{1,80}+(?<=Error): |[IWEF]\d{4} |\d{4}-\d\d-\d\d[ T])")
+_OUTPUT = re.compile(r"\n(?:-{20}|-+> \d|[\w.]{1,80}+(?<=Error): |[IWEF]\d{4} |\d{4}-\d\d-\d\d[ T])")
+_TRACEBACK = re.compile(r'\n[^#\n]{0,120}?(?:raceback \(most|File "[^\n]{1,400}", line \d)')
 _STATEMENT = re.compile(
     r"[ \t]|$|#(?!#)|[@)\]}]|(?:import|from|def|class|for|while|if|elif|else|with|try|except|finally|assert|del|return)\b.*[^.?]$"
     r"|[A-Za-z_(\[][\w.,\[\]()'\": ]{0,120}?[-+*/]?=|[A-Za-z_][\w.]*[(\[]",
@@ -89,9 +90,8 @@ def _uses(profile: Profile) -> re.Pattern[str]:
 
 def _before_output(block: str) -> str:
     """People often paste what a script printed right under it."""
-    for words in ("raceback (most", '", line '):
-        if (offset := block.find(words)) >= 0:
-            block = block[: block.rfind("\n", 0, offset) + 1]
+    if ("raceback (most" in block or '", line ' in block) and (traceback := _TRACEBACK.search(block)):
+        block = block[: traceback.start()]
     output = _OUTPUT.search(block)
     code = block[: output.start()] if output else block
     # Indented code right above an error is the end of a traceback that lost its top.

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _DECORATION = re.compile(r"\(anonymous namespace\)::|`anonymous namespace'::|\[abi:\w+\]|(?:non-)?virtual thunk to ")
+_PROSE = re.compile(r"[^\x00-\x7f].*", re.S)
 _PART = re.compile(r"operator(?:\(\)|<<=?|>>=?|->|[<>]=?| new| delete)|[<>(]")
 _OFFSET = re.compile(r" ?\+ ?(?:0x[0-9a-f]+|\d+)\b.*| \[clone .*|@@?[A-Za-z].*")
 _NAME = re.compile(r"[A-Za-z_~][\w:~.$]*(?:\(\)|[-+*/%&|^!=<>\[\]]{1,3}|\0\w+)?", re.A)
@@ -22,7 +23,7 @@ def reduce_symbol(symbol: str | None) -> str | None:
 def _reduce(symbol: str) -> str | None:
     if symbol.startswith(("_Z", "__Z")):
         return _demangle(symbol.lstrip("_")[1:]) or symbol.split()[0]
-    head, called = _without_templates(_DECORATION.sub("", symbol))
+    head, called = _without_templates(_DECORATION.sub("", _PROSE.sub("", symbol)))
     words = _OFFSET.sub("", head).split()
     if not words:
         return None

@@ -50,6 +50,8 @@ class Call:
     innermost_first: bool = False
     """The order of this dialect, for a stack whose heading is missing."""
     after_message: bool = False
+    needs_heading: bool = True
+    """Its dialect prints a heading, so a stack without one has lost its top."""
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """Joining the lines that a terminal broke at its right edge."""
 
 import re
-from collections import Counter
+from itertools import islice
 
 from faultatlas_miner.parse.rewriting import Rewritten
 
@@ -11,8 +11,13 @@ _BROKEN_PATH = re.compile(r'File "[^"\n]{0,400}+(?:\n[^"\n]{0,400}+){1,3}+"(?=,|
 _BROKEN_TAIL = re.compile(r'"(?=[, line\d]{0,16}\n)\n?,\n? ?\n?l\n?i\n?n\n?e\n? ?\n?\d+(?:\n\d+)?\n?,\n? ?\n?i\n?n\b')
 _BACKSLASH = re.compile(r"\\\n(?<=[^\n]{58}\S\\\n)(?=\S)|\\\n(?<=[^\n]{58} \\\n)(?=[a-z])")
 _NEW_LINE = r'[ \t]*\n|  |\t|File "|Traceback|[\w.]*(?:Error|Exception):|\d+  |#\d|```|---|\*\*\*'
-_MID_WORD = re.compile(r"\n(?<=[a-z_/]\n)[a-z_/]")
 _NARROWEST, _WIDEST = 50, 320
+_MID_TOKEN = re.compile(rf"\n(?=[a-z_/:.,>)]| \w+\n|\d+[ ,)])(?<=[^\n]{{{_NARROWEST - 1}}}[\w/:.<-]\n)")
+_WHOLE_FRAME = re.compile(r'", line \d+,? in(?: \S+)?$')
+_LONE_WORD = re.compile(r"\n ?(?!pass\n|raise\n)[\w<>]+\n")
+_USUAL_WIDTHS = (80, 120)
+_MOST_CUTS = 8
+_NEIGHBOURS = 6
 
 
 def unwrap(work: Rewritten) -> None:
@@ -22,25 +27,33 @@ def unwrap(work: Rewritten) -> None:
     if width := _width(work.text, broken):
         # A break at a space may have lost that space, which leaves the line one short.
         pattern = re.compile(rf"\n(?:(?<=\n[^\n]{{{width}}}\n)|(?<=\n[^\n]{{{width - 1}}}\n)())(?!{_NEW_LINE})")
-        work.sub(pattern, lambda found: "" if found[1] is None else " ")
+        work.sub(
+            pattern, lambda found: "\n" if _ends_there(found.string, found.start(), width) else " " * (found[1] == "")
+        )
     if broken:
         work.sub(_BROKEN_PATH, lambda found: re.sub(r"\n[ \t]*", "", found[0]))
         work.sub(_BROKEN_TAIL, lambda found: found[0].replace("\n", ""))
 
 
+def _ends_there(text: str, cut: int, width: int) -> bool:
+    """Whether a line only happens to be this long: it is a whole frame, or the next starts with the same prefix."""
+    line = text[max(0, cut - width) : cut].lstrip("\n")
+    if _WHOLE_FRAME.search(line) and not _LONE_WORD.match(text, cut):
+        return True
+    return re.sub(r"\d", "0", line[:6]) == re.sub(r"\d", "0", text[cut + 1 : cut + 7])
+
+
 def _width(text: str, broken: re.Match[str] | None) -> int | None:
-    """The terminal's width: a length that several lines share, that their neighbours do not pass, and that cuts words."""
-    if broken:
-        cuts = [broken.end() - 1]
-    elif "Hint" in text or "C++ " in text or "Call Stacks" in text:
-        cuts = [found.start() for found in _MID_WORD.finditer(text, 0, 100_000)]
-    else:
-        return None
-    lengths = Counter({cut: cut - text.rfind("\n", 0, cut) - 1 for cut in cuts})
-    for cut, width in lengths.most_common(4):
-        if _NARROWEST <= width <= _WIDEST:
-            before = text[max(0, cut - width - 800) : cut].split("\n")[1:][-2:]
-            nearby = [len(line) for line in before + text[cut + 1 : cut + 2000].split("\n")[:3]]
-            if max(nearby) <= width and sum(len(line) == width for line in text.split("\n")) >= 2:
-                return width
+    """The terminal's width: a length at which a token is cut, which other lines have and their neighbours do not pass."""
+    cuts = [broken.end() - 1] if broken else []
+    cuts += [found.start() for found in islice(_MID_TOKEN.finditer(text), _MOST_CUTS)]
+    for cut in cuts:
+        before = text[max(0, cut - _WIDEST * _NEIGHBOURS) : cut].split("\n")[-_NEIGHBOURS - 1 :]
+        width = len(before[-1])
+        if not _NARROWEST <= width <= _WIDEST or _ends_there(text, cut, width):
+            continue
+        nearby = before + text[cut + 1 : cut + _WIDEST * _NEIGHBOURS].split("\n")[:_NEIGHBOURS]
+        alike = {re.sub(r"\d", "", line) for line in nearby if len(line) == width}
+        if max(map(len, nearby)) == width and (len(alike) > 1 or width in _USUAL_WIDTHS):
+            return width
     return None

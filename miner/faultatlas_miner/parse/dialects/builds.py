@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from faultatlas_miner.parse.tokens import Alarm, Rule, Token, line_before, number
 
 _COMPILED_AT = re.compile(
-    r"(?P<path>[^\s:(]{1,300}\.[\w+]{1,5})(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
+    r"(?P<path>[^\s:(]{1,300}(?:\.[\w+]{1,5}|/\w+(?=:\d+:\d)))(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
 )
 _TOOL = re.compile(
     r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $"
@@ -44,8 +44,10 @@ def _read_bazel(found: re.Match[str]) -> Sequence[Token]:
         found["message"],
         re.I,
     ):
-        # The compiler's own error may follow on this line, so the token takes only the head.
-        return (Alarm(found.start(), found.start("message"), "build", None, found["message"]),)
+        # The compiler's error, or a build file's traceback, may follow on the same line.
+        inner = re.search(r"Traceback \(most|\S+:\d+:\d+: (?:fatal )?error:", found["message"])
+        message = found["message"][: inner.start()] if inner else found["message"]
+        return (Alarm(found.start(), found.start("message") + len(message), "build", None, message),)
     before = line_before(found.string, found.start())
     return () if before.strip(" \t`") else (Alarm(found.start(), found.start("message"), "log"),)
 
@@ -83,7 +85,8 @@ RULES = (
             "Failed building wheel",
         ),
         r"(?P<message>(?:Could not find a version that satisfies the requirement|No matching distribution found for"
-        r"|Could not install packages due to|Failed building wheel for) [^\n]{1,300}?)(?=\n| ERROR: |[，。`])",
+        r"|Could not install packages due to|Failed building wheel for) [^\n]{1,2000}?"
+        r"(?:\s+(?:ERROR: )?No matching distribution found for [\w.=<>+-]{1,100}|(?=\n(?!\s*(?:ERROR: )?No matching)|[，。`])))",
         _read_build,
     ),
     Rule(

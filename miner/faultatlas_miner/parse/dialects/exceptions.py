@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from faultatlas_miner.parse.tokens import Alarm, Opening, Rule, Token, line_before
 
 _MENTION = re.compile(
-    r"""\b(?:except|raise|class|catch|throws?|raises|assertRaises\w*|lambda)\b[\w\s.,(*]*$"""  # a statement
+    r"""\b(?:except|class|lambda)\b[\w\s.,(*]*$"""  # a statement
     r"""|[(=,\[%+]\s*[bfru]?["'][^"']*$|^\s*[bfru]["'][^"']*$"""  # an open string
     r"|^\s*(?://|\#(?!\#))|\S\s+(?:\#|//) |^\s*(?:-*> *)?\d+ {2}"  # a comment, or a numbered source row
 )
@@ -27,8 +27,10 @@ def is_mention(text: str, start: int) -> bool:
 
 
 def _whole(name: str) -> str:
-    """A selection that starts one letter late gives `alueError`."""
-    return next((whole for whole in _CLASSES if whole[1:] == name), name) if name[0].islower() else name
+    """A selection that starts one letter late gives `alueError`, and Markdown's emphasis `_ValueError`."""
+    if name[0].isupper():
+        return name
+    return next((whole for whole in _CLASSES if name in (whole[1:], f"_{whole}")), name)
 
 
 def _read_named(found: re.Match[str]) -> Sequence[Token]:
@@ -64,7 +66,7 @@ RULES = (
     Rule(
         ("Error", "Exception", "EnforceNotMet", "KeyboardInterrupt", "StopIteration"),
         rf"{_NAME}(?:(?P<heading>\s+Traceback \(most recent call last\)(?!:))|(?: \(see above for traceback\))?\**(?::(?!:)|：)\**"
-        r"|(?= ?\([A-Z]\w+\) [A-Z])|(?P<bare>)(?=[ \t]*\n))",
+        r"|(?= ?\([A-Z]\w+\) [A-Z])|(?P<bare>)(?=[ \t`]*\n))",
         _read_named,
         begins="name",
     ),
@@ -73,6 +75,12 @@ RULES = (
         r"(?:terminate called after throwing an instance of ['‘]|terminating (?:with|due to) uncaught exception of type )"
         r"(?P<name>[\w:]{1,200})[^\s:]{0,200}(?P<what>: |\s+(?:terminate called recursively\s+)*+what\(\):)?",
         _read_thrown,
+    ),
+    Rule(
+        (".error: ",),
+        r"(?:cv2|struct|re|zlib|socket|binascii)\.error:",
+        lambda found: () if is_mention(found.string, found.start()) else (Alarm(*found.span(), "exception", "error"),),
+        begins="name",
     ),
     Rule(("what():",), r"what\(\):", lambda found: (Alarm(*found.span(), "abort"),)),
     Rule(("Microsoft C++ ",), r"Microsoft C\+\+ (?:异常|exception)[:：] ?(?P<name>[\w:]{1,200})", _read_thrown),

@@ -7,17 +7,20 @@ from faultatlas_miner.parse.symbols import reduce_symbol
 from faultatlas_miner.parse.tokens import Call, Opening, Rule, Token, line_before, number
 
 _HEX = r"0x[0-9a-fA-F]{1,16}"
-_NEXT = r" (?:frame )?#\d{1,5}:? | @ | \*\*\* |SUMMARY: |Traceback \(|[WF]\d{4} \d\d:|={5}"
+_NEXT = (
+    r" (?:frame )?#\d{1,5}:? | @ | \*\*\* |SUMMARY: |Traceback \(|[WF]\d{4} \d\d:|={5}| \S+ (?:fault )?\(core dumped"
+)
 _REST_OF_FRAME = re.compile(rf"\n|{_NEXT}")
 _GDB_WRAP = re.compile(r"\n\s{0,40}(?:at \S+:\d+|from \S+|\(?[\w@]+=[^\n]{0,2000}|\([^\n]{0,2000})(?=\s)")
-_SOURCE = re.compile(r"(?:\s|^)([^\s()]{1,400}\.[a-zA-Z+]{1,4}):(\d{1,9})(?::\d+)?(?:\s|$)")
+_SOURCE = re.compile(r"(?:\s|^)([^\s()]{1,400}\.[a-zA-Z+]{1,4}):(\d{1,9})(?::\d+)?(?:[\s`]|$)")
 _LIBRARY = re.compile(r"\sfrom (\S+)|\((?:0x\w+ in )?(/[^\s+()]+)(?:\+0x\w+)?\)")
+_LLDB_MODULE = re.compile(r"^[\w.+-]{1,80}`")
 _LONGEST_FRAME = 20_000
 
-_NUMBERED = re.compile(rf"(?<!\S)(\d{{1,3}})[ \t]++(?=[A-Za-z_(]|{_HEX}p)")
+_NUMBERED = re.compile(rf"(?<![^\s`\]])(\d{{1,3}})[ \t]++(?=[A-Za-z_(]|{_HEX}p)")
 _ADDRESS = re.compile(rf"{_HEX}p\s*")
 _END_OF_LIST = re.compile(
-    r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```'
+    r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```|\*\*\* |terminate called'
 )
 _PRINTED_OUTERMOST_FIRST = re.compile(r"GetCurrentTraceBackString|phi::|pybind::|pir::|SignalHandle")
 
@@ -51,7 +54,7 @@ def _read_debugger(found: re.Match[str]) -> Sequence[Token]:
             break
         end = _rest(text, wrapped.start() + 1)
     body = text[found.end() : end]
-    symbol = body.rpartition("`")[2] if "`" in body[:80] else body
+    symbol = _LLDB_MODULE.sub("", body, 1)
     call = _call(found.start(), end, None, None, found["index"])
     if source := _SOURCE.search(body[-500:]):
         call.file, call.line = source[1], int(source[2])
@@ -105,7 +108,7 @@ def read_numbered(text: str, offset: int) -> list[Call]:
 
 def _read_headless_list(found: re.Match[str]) -> Sequence[Token]:
     text, start = found.string, found.start()
-    head = re.search(r"(?<!\S)\d{1,3} +(?:0x\w+p )?(?:void |std::string )?$", line_before(text, start, 48))
+    head = re.search(r"(?<![^\s`\]])\d{1,3} +(?:0x\w+p )?(?:void |std::string )?$", line_before(text, start, 48))
     if not head:
         return ()
     calls = read_numbered(text, start - len(head[0]))
@@ -118,7 +121,7 @@ def _read_headless_list(found: re.Match[str]) -> Sequence[Token]:
 
 
 RULES = (
-    Rule(("@ ",), rf"@ {{1,20}}(?:{_HEX}|\(nil\)) ++(?:(?:\d+|\(unknown\))  +(?=\S))?", _read_glog),
+    Rule(("@ ",), rf"@ {{1,20}}(?:{_HEX}|\(nil\)) ++(?:(?:\d+|\(unknown\))  +(?=[^\s@]))?", _read_glog),
     Rule(
         ("#",),
         r"#(?P<index>\d{2,3}) +pc [0-9a-f]{8,16} +(?P<library>\S{1,400})",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from faultatlas_miner.parse.tokens import Call, Rule, Token, line_before, number
+from faultatlas_miner.parse.tokens import Call, Rule, Token, number
 
 _FUNCTION = r"(?P<function><[^<>\n]{1,40}>|[\w.<>]{1,200}+)?(?: ?\([^\n]{0,900}?\)(?=\s))?"
 _ARROW = r"-{1,6}> {0,3}(?P<marked>\d{1,7})(?= |\n)(?: +(?P<code>[^\n]{1,300}+)(?=\n))?"
@@ -30,14 +30,16 @@ def _read(found: re.Match[str]) -> Sequence[Token]:
 def _read_lone_arrow(found: re.Match[str]) -> Sequence[Token]:
     """Markdown drops `<ipython-input-…>` as a tag, which leaves a frame with nothing but its arrow."""
     above = found.string[max(0, found.start() - 600) : found.start()]
-    after_heading = re.search(r"(?:\n|last\)) ?in\b|call last\)\s*$", above)
-    return _read(found) if after_heading and not line_before(found.string, found.start()).strip("- ") else ()
+    in_a_traceback = re.search(
+        r"(?:\n|last\)) ?in\b|call last\)\s*$", above
+    ) or f" {int(found['marked']) - 1} " in above.replace("\n", " ")
+    return _read(found) if in_a_traceback else ()
 
 
 RULES = (
     Rule(
-        (".py in ", ".pyc in ", ".pyx in ", ".pxi in ", ".ipynb in ", "> in "),
-        rf"(?P<path>\S{{1,400}}\.(?:py[cx]?|pxi|ipynb)|<\S{{1,200}}>) in ?{_FUNCTION}"
+        (".py in", ".pyc in", ".pyx in", ".pxi in", ".ipynb in", "> in"),
+        rf"(?P<path>\S{{1,400}}\.(?:py[cx]?|pxi|ipynb)|<\S{{1,200}}>) in\b ?{_FUNCTION}"
         rf"(?:{_ROWS_ABOVE}{_ARROW}|(?<=\))(?=\n\n|\n\S+ in ))",
         _read,
         begins="path",

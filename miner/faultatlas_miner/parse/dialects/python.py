@@ -10,18 +10,19 @@ _NOT_CODE = (
     r"""(?:File ["“'/~]|T?raceback \(|[\w.]{0,120}(?:Error|Exception|Interrupt|NotMet)\b[:：\s]|```|'''|\.\.\."""
     r"|\[Previous|C\+\+|-{4}|During handling|Caused by|Node:|Error Message|PaddlePaddle Call)"
 )
-_FRAME = (
-    r"""File ["“']([^"”\n]{1,500}?)["”'][,，]\s{0,3}line\s{0,3}(\d{1,9})(?:, column \d+)?"""
+_AFTER_PATH = (
+    r"""["”'][,，]\s{0,20}line\s{0,3}(\d{1,9})(?:, column \d+)?"""
     r"(?:([,，]?)\s{0,12}(in)\b(?: (<[^<>\n]{1,40}>|[\w.<>]{1,200}+)(?![^\s`*│,'\"]| =))?)?"
+    r"(?: \(\*? user code \*?\))?"
     # The source line, which is never mistaken for an error if it is taken here.
     rf"(?:[ \t*]*+\n\s{{0,200}}+(?!{_NOT_CODE})([^\n]{{1,300}}+)(?=\n)(?:\n\s{{0,300}}+[~^]++[ \t]*+(?=\n))?)?"
 )
 _INLINE_CODE = re.compile(rf" +(?!{_NOT_CODE})([^\n]{{1,300}}?)(?: [~^]+)?(?= +{_NOT_CODE}|\n)")
 _MARKED_CODE = re.compile(r"(?:\n(?!\s*File )[^\n]{0,300}){0,4}?\n[ \t]*([^\n]{1,300})\n[ \t]*~+ <--- HERE")
 _ODD_EXCEPTION = re.compile(
-    r"\s{1,8}?(?<=\n)((?:\w+\.)*+[A-Z]\w*[a-z]\w*|(?:\w+\.)++[a-z]+(?=:))(?::(?= )|[ \t]*(?=\n))"
+    r"\s{1,8}?(?<=\n)((?:\w+\.)*+[A-Z]\w*[a-z]\w*|(?:\w+\.)++[a-z]+(?=:))(?::(?= )|(?=[ \t`]*\n))"
 )
-_STARLARK_ERROR = re.compile(r"\n(?:Error(?: in \w+)?: )?(?=\S)")
+_STARLARK_ERROR = re.compile(r"\n\n?(?:Error(?: in \w+)?: )?(?=[^\s`])")
 _DEFINITION = re.compile(r"\n\s*def (\w+)\(")
 
 
@@ -41,7 +42,9 @@ def _read_frame(found: re.Match[str]) -> Sequence[Token]:
     elif text[end + 1 : end + 9] != '  File "' and "<--- HERE" in text[end : end + 900]:
         if marked := _MARKED_CODE.match(text, text.rfind("\n", 0, found.start(6))):
             code, end = marked[1], marked.end()
-    call = Call(found.start(), end, "python", function, path, int(line), code and code.strip(), None, innermost_first)
+    call = Call(
+        found.start(), end, "python", function, path or None, int(line), code and code.strip(), None, innermost_first
+    )
     if text.startswith(('\n  File "', '\n    File "'), end) or innermost_first:
         return (call,)
     return (call, *_closing(text, call))
@@ -74,7 +77,7 @@ def _read_pytest_frame(found: re.Match[str]) -> Sequence[Token]:
         above = found.string[max(0, found.start() - 4000) : found.start()].rpartition("_ _ _")[2]
         function = next(iter(_DEFINITION.findall(above)), None)
     call = Call(found.start(), found.end(), "python", function, found["path"], int(found["line"]), found["code"])
-    call.after_message = found["raised"] is not None
+    call.after_message, call.needs_heading = found["raised"] is not None, False
     return (call,)
 
 
@@ -101,7 +104,13 @@ RULES = (
         r"During handling of\s+the\s+above\s+exception[^:\n]{0,40}:?|The above exception was\s+the\s+direct[^:\n]{0,50}:?",
         lambda found: (Chain(*found.span()),),
     ),
-    Rule(('File "', "File “", "File '"), _FRAME, _read_frame),
+    # Markdown takes `<stdin>` for a tag too, so the path may be empty.
+    Rule(
+        ('File "', "File “", "File '", "File\n", "File \n"),
+        rf"""File\s{{1,20}}["“']([^"”\n]{{0,500}}?){_AFTER_PATH}""",
+        _read_frame,
+    ),
+    Rule(('.py", line ',), rf"(\S{{1,400}}\.py){_AFTER_PATH}", _read_frame, begins="path"),
     Rule(
         (".py:",),
         rf"{_LOCATION}:(?: in (?P<function>[\w<>]+)| (?P<raised>[A-Z]\w*(?:Error|Exception|NotMet|Interrupt)|Failed)(?![\w:])"
@@ -111,7 +120,7 @@ RULES = (
     ),
     Rule(
         (".py:", "<ipython-input-"),
-        rf"{_LOCATION} (?:in (?=\S+ +│)|(?=\S+(?:  ?\*|\n    )))(?P<function>[\w<>]+)(?:  ?\*+)?{_CODE_BELOW}",
+        rf"{_LOCATION} (?:in (?=\S+ +│)|(?=\S+(?:  ?\*|\n\n?    )))(?P<function>[\w<>]+)(?:  ?\*+)?{_CODE_BELOW}",
         _read_bare_frame,
         begins="path",
     ),

@@ -1,0 +1,1 @@
+"""The generator of the bundled wordings. It is not part of the wheel."""
