@@ -84,6 +84,16 @@ def test_a_script_may_quote_its_error_in_a_comment(tracker):
     assert tracker.verdicts(1) == [R]
 
 
+def test_the_end_of_a_traceback_is_reproduced_but_not_by_a_lack_of_data(tracker):
+    frame = '  File "/v/lib/python3.11/site-packages/paddle/nn/layer/layers.py", line 9, in __call__\n'
+    error = "TypeError: forward() missing 1 required positional argument: 'x'"
+    tracker.report(1, f"```\n{frame}{error}\n```", "import paddle\ndef forward(x): pass\nforward()")
+    reader = "import paddle\ntry:\n    open('a.jpg')\nexcept OSError:\n    paddle.always()"
+    tracker.report(2, "always", reader)
+    tracker.confirm("3.0.0")
+    assert [tracker.verdicts(number) for number in (1, 2)] == [[R], ["incompatible"]]
+
+
 def test_a_missing_package_does_not_confirm_a_report_of_that_missing_package(tracker):
     error = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    import cv2\n'
     tracker.report(1, f"```\n{error}ModuleNotFoundError: No module named 'cv2'\n```", "import cv2")

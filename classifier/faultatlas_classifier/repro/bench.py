@@ -20,6 +20,8 @@ from faultatlas_classifier.repro.sandbox.launcher import Attempt, Plan, Sandbox,
 
 # A script is started at least twice. Further repeats are made only while they are this cheap.
 _REPEAT_SECONDS = 3
+# An import that fails once fails always.
+_NO_MODULE = re.compile(r"\nModuleNotFoundError: .*\n\Z")
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,9 @@ class Bench:
         if time.monotonic() > job.start_by:
             return []
         attempts = [self._attempt(job.code, warm)]
-        while len(attempts) < job.repeats and not attempts[-1].stopped_by:
+        while (
+            len(attempts) < job.repeats and not attempts[-1].stopped_by and not _NO_MODULE.search(attempts[-1].output)
+        ):
             if len(attempts) >= 2 and sum(attempt.seconds for attempt in attempts) > _REPEAT_SECONDS:
                 break
             attempts.append(self._attempt(job.code, warm))

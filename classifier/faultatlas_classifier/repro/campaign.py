@@ -168,6 +168,8 @@ class Campaign:
 def decisive(scripts: Sequence[History], current: set[Run]) -> Iterator[Run]:
     """The runs that a status rests on and that have not been checked in a new interpreter."""
     runs = [run for script in scripts for turn in (script.fix, script.regression) for run in turn or ()]
+    # Another failure keeps a script from counting as fixed, and how memory is misused can depend on the process.
+    runs += [run for script in scripts if script.reproduced for run in script.having("different")]
     # Of the scripts that still fail, one is enough. A reporter's own is the better witness.
     failing = sorted((script for script in scripts if script.reproduced and not script.fix), key=_is_bundled)
     for device in {script.device for script in failing}:

@@ -35,6 +35,12 @@ def same_call(first: Failure, second: Failure, code: str) -> bool:
     )
 
 
+def could_be_same_place(first: Failure, second: Failure, code: str) -> bool:
+    """False when both show where in `code` they were raised, and those places differ."""
+    places = [_statements(failure, "raised", code) for failure in (first, second)]
+    return not all(places) or bool(places[0] & places[1])
+
+
 def _may_be_one(first: str | None, second: str | None) -> bool:
     """Operators are renamed by adding and dropping affixes: `elementwise_add` became `add`, `reshape2` `reshape`."""
     if not first or not second:

@@ -9,13 +9,16 @@ from faultatlas_classifier.repro.logbook import Run
 from faultatlas_classifier.repro.preparing import without_comments
 from faultatlas_classifier.repro.releases.recipes import Recipe, release_order
 from faultatlas_classifier.repro.repros import Repro
-from faultatlas_classifier.repro.rewording import same_call
+from faultatlas_classifier.repro.rewording import could_be_same_place, same_call
 from faultatlas_classifier.repro.sandbox.launcher import Attempt, last_line
 from faultatlas_classifier.repro.tracker import Tracker
 from faultatlas_classifier.signatures import signature_of
 from faultatlas_miner.records import Failure
 
 Name = Literal["reproduced", "different", "passed", "flaky", "timeout", "incompatible", "not-run"]
+
+_TELLING = 20
+"""A message with fewer characters could be part of any other."""
 
 COLD_TO_OVERRULE = 3
 """So many cold attempts that agree outweigh the forks that agree on something else."""
@@ -69,7 +72,7 @@ class _Case:
         self._reported = tracker.reported(repro)
         self._own: list[tuple[str | None, Failure]] = []
         for attempt in newest_first:
-            self._own += [(found, failure) for found, failure in self._recognised(attempt)]
+            self._own += list(self._recognised(attempt))
         self.home = next((found for found, _ in self._own if found), None)
 
     def verdict(self, attempt: Attempt) -> Verdict:
@@ -144,10 +147,18 @@ class _Case:
     def _reported_class(self, failure: Failure) -> str | None:
         # The matcher never joins generic symptoms, but an issue's own script vouches for the issue's own.
         for found, reported in self._reported:
-            if self._signature(failure) == self._signature(reported):
+            if self._signature(failure) == self._signature(reported) or self._is_excerpt(reported, failure):
                 return found
         matched = self._tracker.class_for(failure)
         return matched if matched in dict(self._reported) else None
+
+    def _is_excerpt(self, reported: Failure, failure: Failure) -> bool:
+        """Whether the reporter pasted only the end of this output: its last error, with or without some frames."""
+        if symptoms.is_crash(failure) or not reported.message or symptoms.is_lack(failure):
+            return False
+        last = failure.followed_by[-1] if failure.followed_by else failure.message or ""
+        said = " ".join(reported.message.split()) in " ".join(last.split())
+        return said and len(reported.message) >= _TELLING and could_be_same_place(reported, failure, self._repro.code)
 
     def _is_like_the_newest(self, failure: Failure) -> bool:
         """A script that belongs to no issue is about the way that it fails on the newest release."""
