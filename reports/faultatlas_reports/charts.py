@@ -38,13 +38,14 @@ def volume_by_kind(weekly: Weekly) -> alt.Chart | None:
         {"week": week, "kind": kind, "issues": issues, "order": list(colours).index(kind)}
         for (week, kind), issues in counts.items()
     ]
+    busiest = max(Counter(row["week"] for row in rows).values())
     labels = list(names.values())
     chart = (
         alt.Chart({"values": values}, width=1010, height=200)
         .mark_bar()
         .encode(
             alt.X("week:O", title=None).scale(domain=labels).axis(labelAngle=0, values=labels[::-3]),
-            alt.Y("issues:Q").axis(tickMinStep=1, tickCount=5, format="d"),
+            alt.Y("issues:Q").axis(tickCount=min(5, busiest), format="d"),
             alt.Color("kind:N", title=None).scale(domain=list(colours), range=list(colours.values())),
             alt.Order("order:Q"),
         )

@@ -1,6 +1,5 @@
 """Copying what a report needs out of the store. A snapshot can be shared: it holds no issue bodies or home paths."""
 
-import re
 from functools import cache
 from pathlib import Path
 
@@ -14,14 +13,12 @@ from faultatlas_miner.records import Failure, Frame
 from faultatlas_miner.store.database import Store
 from faultatlas_miner.store.failures import load_failures
 from faultatlas_miner.store.rows import select
+from faultatlas_miner.text import printable
 
 FRAMES_SHOWN = 8
 LONGEST_TEXT = 400
 LONGEST_FRAME_PART = 120
 LONGEST_BLOCK = {"error": 1500, "code": 6000}
-# Control characters, and the marks that reverse the direction of the text after them.
-_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
 # An issue's key may be a path on this machine, so a snapshot numbers the issues instead.
 _NUMBERED = """
 CREATE TEMP TABLE numbered AS
@@ -148,5 +145,5 @@ def _shareable(table: pa.Table) -> pa.Table:
 
 def _clean(text: str, longest: int) -> str:
     # Cutting first could leave half of a home path, which would no longer be recognised.
-    text = hide_homes(_INVISIBLE.sub("", text))
+    text = printable(hide_homes(text.replace("\r\n", "\n")))
     return text if len(text) <= longest else f"{text[:longest]}…"

@@ -16,6 +16,8 @@ from faultatlas_miner.errors import FaultatlasError
 from faultatlas_reports.weeks import Week
 
 CELL_TIMEOUT_SECONDS = 600
+# Unix sockets in a private folder keep other users from the kernel. Their paths must be short, which TMPDIR may not be.
+_TRANSPORT, _SOCKETS = ("ipc", "/tmp") if os.name == "posix" else ("tcp", None)
 
 
 def execute(folder: Path, week: Week | None) -> list[str]:
@@ -24,7 +26,7 @@ def execute(folder: Path, week: Week | None) -> list[str]:
     notebook = nbformat.reads(template, as_version=4)  # type: ignore[no-untyped-call]
     [parameters] = _tagged(notebook, "parameters")
     parameters.source = f'WEEK = "{week}"' if week else "WEEK = None"
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(dir=_SOCKETS) as scratch:
         _run(notebook, folder, Path(scratch))
     for cell in notebook.cells:
         if cell.cell_type == "code":
@@ -39,7 +41,7 @@ def _run(notebook: NotebookNode, folder: Path, scratch: Path) -> None:
         # With no folders to search, the kernel is this interpreter and not whichever `python3` the user registered.
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
         connection_file=str(scratch / "kernel.json"),
-        transport="ipc" if os.name == "posix" else "tcp",
+        transport=_TRANSPORT,
     )
     client = NotebookClient(notebook, km=kernel, timeout=CELL_TIMEOUT_SECONDS, record_timing=False)
     try:

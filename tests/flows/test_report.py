@@ -44,7 +44,10 @@ def test_the_report_is_whole_private_and_repeatable(workspace: Workspace, cli, t
     assert contents(again) == contents(folder)
 
 
-def test_a_chosen_week_reaches_the_notebook(workspace: Workspace, cli) -> None:
+def test_a_chosen_week_reaches_the_notebook(workspace: Workspace, cli, monkeypatch, tmp_path: Path) -> None:
+    too_long_for_a_socket = tmp_path / ("x" * 110)
+    too_long_for_a_socket.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(too_long_for_a_socket))
     tracker = Tracker(workspace)
     tracker.history("a", [1, 0, 1])
     tracker.save()
