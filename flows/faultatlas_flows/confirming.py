@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from faultatlas_classifier.repro import findings
 from faultatlas_classifier.repro.campaign import Budget, Campaign
-from faultatlas_classifier.repro.lab import Lab, Notify, quiet
+from faultatlas_classifier.repro.lab import Lab
 from faultatlas_classifier.repro.logbook import Logbook
-from faultatlas_classifier.repro.options import ConfirmSettings, Device
+from faultatlas_classifier.repro.options import ConfirmSettings, Device, Notify, quiet
 from faultatlas_classifier.repro.releases.choices import INSTALLED, check_choice
 from faultatlas_classifier.repro.releases.recipes import Recipe, load_recipe
 from faultatlas_classifier.repro.runner import Runner

@@ -94,6 +94,13 @@ def test_the_end_of_a_traceback_is_reproduced_but_not_by_a_lack_of_data(tracker)
     assert [tracker.verdicts(number) for number in (1, 2)] == [[R], ["incompatible"]]
 
 
+def test_a_script_that_catches_its_error_has_not_passed_while_it_prints_one(tracker):
+    script = "import logging, paddle\ntry:\n    paddle.mended()\n    paddle.stricter()\nexcept Exception:\n"
+    tracker.report(1, "mended", script + "    logging.exception('caught')")
+    tracker.confirm("3.0.0", "3.1.0")
+    assert (tracker.verdicts(1), tracker.status(1)) == ([R, "different"], "confirmed")
+
+
 def test_a_missing_package_does_not_confirm_a_report_of_that_missing_package(tracker):
     error = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    import cv2\n'
     tracker.report(1, f"```\n{error}ModuleNotFoundError: No module named 'cv2'\n```", "import cv2")
@@ -123,7 +130,7 @@ def test_history_grows_over_confirms_and_only_later_reports_are_suspect(tracker,
     tracker.report(1, "mended")
     tracker.confirm("3.1.0")
     assert tracker.status(1) == "unconfirmed"
-    tracker.confirm("3.0.0")
+    tracker.confirm("3.0.0", "9.9.9")
     assert tracker.status(1) == "fixed"
     for number, version in enumerate(("2.6.2", "3.1.0", "3.2.0", "0.0.0"), 2):
         tracker.report(number, "mended", "", version=version)
@@ -220,4 +227,4 @@ def test_on_a_gpu_host_each_run_records_what_it_could_use(tracker, fit_cards):
 def test_a_wrong_call_is_one_line(tracker, argument):
     result = tracker.cli("confirm", argument)
     assert result.status == 2
-    assert result.err.splitlines()[-1].startswith("faultatlas: ")
+    assert len(result.err.splitlines()) == 1

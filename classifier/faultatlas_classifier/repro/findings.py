@@ -31,7 +31,7 @@ def derived_rows(book: Logbook, tracker: Tracker) -> Iterator[tuple[str, tuple[o
         for history in found:
             by_class[history.class_id or ""].append(history)
         for history in {history.device: history for history in reversed(found)}.values():
-            run, verdict = list(history.verdicts.items())[-1]
+            run, verdict = history.latest, history.verdicts[history.latest]
             boundaries = (history.fixed_in, history.regressed_in)
             yield "histories", (repro_id, history.device, history.class_id, *boundaries, run.release, verdict.name)
     for class_id in filter(None, by_class):

@@ -55,6 +55,11 @@ class History:
         return self.having("reproduced")
 
     @property
+    def latest(self) -> Run:
+        """On the newest release that the script was started on, if there is one."""
+        return [run for run in self.verdicts if run.attempts or not any(r.attempts for r in self.verdicts)][-1]
+
+    @property
     def fixed_in(self) -> str | None:
         return self.fix[1].release if self.fix else None
 
@@ -123,14 +128,15 @@ def _doubt(script: History, fixed_in: str) -> str | None:
         return None
     if any(verdict.name == "flaky" for verdict in since):
         return "is flaky"
-    if since and all(verdict.reason == POSTPONED for verdict in since):
+    if any(verdict.reason == POSTPONED for verdict in since):
         return "has not been tried"
     # A script for an API that is gone cannot run, so it has no say.
     if not script.reproduced or not covers(script.repro.header.releases, fixed_in):
         return None
-    if since and all(verdict.name == "incompatible" for verdict in since):
-        return None
-    return "still fails" if any(verdict.name != "not-run" for verdict in since) else "has not been run there"
+    outcomes = {verdict.name for verdict in since} - {"not-run"}
+    if not outcomes:
+        return "has not been run there"
+    return None if outcomes == {"incompatible"} else "still fails"
 
 
 def _turned(script: History, turn: tuple[Run, Run], recipe: Recipe) -> Status:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import Self
 import psutil
 
 from faultatlas_classifier.repro.bench import Bench
-from faultatlas_classifier.repro.options import ConfirmSettings, Device
+from faultatlas_classifier.repro.options import ConfirmSettings, Device, Notify, quiet
 from faultatlas_classifier.repro.releases import conda
 from faultatlas_classifier.repro.releases.choices import INSTALLED, Release, resolve
 from faultatlas_classifier.repro.releases.environments import Environments
@@ -21,12 +21,6 @@ from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.sandbox.gpus import Gpu, find_gpus
 from faultatlas_classifier.repro.sandbox.interpreters import describe
 from faultatlas_classifier.repro.sandbox.launcher import Plan, Unavailable, require_linux, run_cold
-
-Notify = Callable[[str], None]
-
-
-def quiet(message: str) -> None:
-    """Tell nobody."""
 
 
 class Lab:
@@ -71,7 +65,9 @@ class Lab:
     def releases(self, choices: Iterable[str] = (), device: Device = "cpu") -> list[Release]:
         """What `--release` values stand for, oldest first. With none: the configured ones, else the installed one."""
         gpu = self.gpus[0] if device == "gpu" and self.gpus else None
-        return resolve(list(choices) or self.settings.releases or [INSTALLED], self.recipe, self.settings, gpu)
+        return resolve(
+            list(choices) or self.settings.releases or [INSTALLED], self.recipe, self.settings, gpu, self.notify
+        )
 
     def bench(self, release: Release, device: Device = "cpu") -> Bench:
         """Install the release if need be. Raises `Unavailable` with the reason when there is no way to run it."""

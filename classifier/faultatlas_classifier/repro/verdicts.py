@@ -71,8 +71,12 @@ class _Case:
         self._repro, self._tracker, self._recipe = repro, tracker, recipe
         self._reported = tracker.reported(repro)
         self._own: list[tuple[str | None, Failure]] = []
+        # A script that catches its error, or has it in a thread, exits with 0 whatever happens.
+        self._survives_errors = "except" in without_comments(repro.code)
         for attempt in newest_first:
-            self._own += list(self._recognised(attempt))
+            recognised = list(self._recognised(attempt))
+            self._own += recognised
+            self._survives_errors |= bool(recognised) and attempt.status == 0
         self.home = next((found for found, _ in self._own if found), None)
 
     def verdict(self, attempt: Attempt) -> Verdict:
@@ -81,9 +85,9 @@ class _Case:
         if attempt.stopped_by:
             name: Name = "timeout" if attempt.stopped_by == "time" else "different"
             return Verdict(name, f"stopped at the {attempt.stopped_by} limit")
-        if attempt.status == 0:
-            return Verdict("passed", "ran to its end")
         failure = next(iter(symptoms.failures_of(attempt, self._tracker.profile)), None)
+        if attempt.status == 0 and not (failure and self._survives_errors):
+            return Verdict("passed", "ran to its end")
         reason = symptoms.headline(failure)[:300] if failure else f"exit {attempt.status}: {last_line(attempt.output)}"
         if self._recipe.patterns.gpu_missing.search(attempt.output):
             return Verdict("not-run", f"needs a GPU that this run did not have: {reason}")
@@ -112,7 +116,7 @@ class _Case:
             if not (found or self.home or self._repro.issue_key) and self._repro.origin == "bundled":
                 return Verdict("different", f"nobody has reported this: {symptoms.headline(failure)[:270]}")
             return Verdict("reproduced", symptoms.headline(failure)[:300], found, failure)
-        if self._repro.header.expect or not attempt.status:
+        if self._repro.header.expect or attempt.stopped_by:
             return None
         for failure in self._genuine(attempt)[:1]:
             for found, known in [] if symptoms.is_lack(failure) else [*self._own, *self._reported]:

@@ -1,6 +1,8 @@
 """The commands that run repros."""
 
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -31,12 +33,15 @@ def confirm(
     ] = None,
     max_seconds: Annotated[int | None, typer.Option(min=1, max=10**9, help="When to stop starting scripts.")] = None,
 ) -> None:
-    """Run each class's best reporter script, and the bundled repros, in the sandbox."""
+    """Classify what is new, then run each class's best reporter script, and the bundled repros, in the sandbox."""
     from faultatlas_flows import confirming, steps
 
     workspace = Workspace.from_environment()
     settings = workspace.settings.confirm
-    with progress_bar("confirm") as progress:
+    steps.classify(workspace)
+    with ExitStack() as shown:
+        # The bar appears with the first script, so that a wrong call prints nothing but its one line.
+        bar = cache(lambda: shown.enter_context(progress_bar("confirm")))
         summary = confirming.confirm(
             workspace,
             releases=release or (),
@@ -49,7 +54,7 @@ def confirm(
                 max_scripts=max_scripts or settings.max_scripts,
                 max_seconds=max_seconds or settings.max_seconds,
             ),
-            progress=progress,
+            progress=lambda done, total: bar()(done, total),
             notify=tell,
         )
     if summary.learned:
@@ -64,7 +69,7 @@ def _tell_summary(summary: "ConfirmSummary", statuses: dict[str, int]) -> None:
     reused = f" ({summary.reused} unchanged, and not run again)" if summary.reused else ""
     tell(f"Verdicts: {verdicts or 'none, for no class has a script or matches a bundled repro'}{reused}")
     classes = ", ".join(f"{count} {name}" for name, count in statuses.items())
-    tell(f"Classes:  {classes or 'none yet: import issues, then classify'}")
+    tell(f"Classes:  {classes or 'none yet: import some issues'}")
 
 
 @app.command("gpu-check")

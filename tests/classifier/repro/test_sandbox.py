@@ -156,6 +156,19 @@ def test_calls_that_would_get_around_a_limit_are_refused(run):
     assert shown(run(probe)) == ["ENOSYS"] * 4
 
 
+def test_every_process_in_reach_is_filtered_and_holds_no_file_that_could_grow(run):
+    probe = """
+        import glob, os, stat
+        filtered = {"Seccomp:\\t2" in open(status).read() for status in glob.glob("/proc/[0-9]*/status")}
+        def grow(path):
+            if not stat.S_ISREG(os.stat(path).st_mode):
+                raise OSError(errno.EINVAL, path)
+            os.truncate(path, 1 << 20)
+        print([filtered, [path for path in glob.glob("/proc/[0-9]*/fd/*") if not refusal(lambda: grow(path))]])
+    """
+    assert shown(run(probe)) == [{True}, []]
+
+
 def test_time_is_limited_even_for_a_script_that_ignores_signals_and_closes_its_output(run):
     probe = (
         "import os, signal, time; signal.signal(15, signal.SIG_IGN); print('up'); os.closerange(0, 3); time.sleep(99)"

@@ -37,14 +37,16 @@ class Tracker:
             "body": f"paddlepaddle=={version}\n\n" + (f"```python\n{script}\n```\n\n" if script else "") + text,
         }
 
-    def classify(self):
+    def _import(self):
         self._file.write_text("".join(json.dumps(issue) + "\n" for issue in self._issues.values()))
-        for command in (("import", self._file), ("classify",)):
-            result = self.cli(*command)
-            assert result.status == 0, result.err
+        assert self.cli("import", self._file).status == 0
+
+    def classify(self):
+        self._import()
+        assert self.cli("classify").status == 0
 
     def confirm(self, *releases, options=()):
-        self.classify()
+        self._import()
         result = self.cli("confirm", *(f"--release={release}" for release in releases), *options)
         assert result.status == 0, result.err
         return result

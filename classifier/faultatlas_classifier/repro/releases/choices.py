@@ -11,7 +11,7 @@ from pathlib import Path
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from faultatlas_classifier.repro.options import ConfirmSettings
+from faultatlas_classifier.repro.options import ConfirmSettings, Notify
 from faultatlas_classifier.repro.releases.index import configured_index, versions_on
 from faultatlas_classifier.repro.releases.recipes import Recipe, release_order
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
@@ -39,20 +39,26 @@ def check_choice(choice: str) -> None:
         raise UsageError(f"release {choice!r} is not a version, {', '.join(_WORDS)}, a wheel file or an interpreter")
 
 
-def resolve(choices: Iterable[str], recipe: Recipe, settings: ConfirmSettings, gpu: Gpu | None) -> list[Release]:
+def resolve(
+    choices: Iterable[str], recipe: Recipe, settings: ConfirmSettings, gpu: Gpu | None, notify: Notify
+) -> list[Release]:
     """The distinct releases that the choices stand for, oldest first."""
     releases: dict[str, Release] = {}
     for choice in choices:
         check_choice(choice)
-        for release in _expand(choice, recipe, settings, gpu):
+        for release in _expand(choice, recipe, settings, gpu, notify):
             releases.setdefault(release.name, release)
     return sorted(releases.values(), key=lambda release: release_order(release.name))
 
 
-def published(recipe: Recipe, settings: ConfirmSettings) -> list[str]:
+def published(recipe: Recipe, settings: ConfirmSettings, notify: Notify) -> list[str]:
     """The recipe's releases, and the final releases on the index that are newer than the oldest of them."""
     known = sorted(map(Version, recipe.known))
-    found = versions_on(configured_index(settings.index), recipe.distributions[0])
+    try:
+        found = versions_on(configured_index(settings.index), recipe.distributions[0])
+    except Unavailable as problem:
+        notify(f"Newer releases may be missing: {problem}")
+        found = []
     finals = {version for version in found if not version.is_prerelease and version > known[0]}
     return [str(version) for version in sorted({*known, *finals})]
 
@@ -64,9 +70,9 @@ def nightly_index(recipe: Recipe, settings: ConfirmSettings, variant: str) -> st
     return index.replace("{variant}", variant)
 
 
-def _expand(choice: str, recipe: Recipe, settings: ConfirmSettings, gpu: Gpu | None) -> list[Release]:
+def _expand(choice: str, recipe: Recipe, settings: ConfirmSettings, gpu: Gpu | None, notify: Notify) -> list[Release]:
     if choice in ("all", "latest"):
-        return [Release(name) for name in published(recipe, settings)[-1 if choice == "latest" else 0 :]]
+        return [Release(name) for name in published(recipe, settings, notify)[-1 if choice == "latest" else 0 :]]
     if choice == "nightly":
         return [_nightly(recipe, settings, gpu)]
     if version := _version(choice):

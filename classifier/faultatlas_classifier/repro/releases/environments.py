@@ -4,14 +4,13 @@ import hashlib
 import re
 import shutil
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from uv import find_uv_bin
 
-from faultatlas_classifier.repro.options import ConfirmSettings
+from faultatlas_classifier.repro.options import ConfirmSettings, Notify
 from faultatlas_classifier.repro.releases import conda
 from faultatlas_classifier.repro.releases.choices import Release, nightly_index
 from faultatlas_classifier.repro.releases.index import configured_index
@@ -44,7 +43,7 @@ class Environments:
     cache: Path
     using: ExitStack
     """What is handed out is safe from pruning until this is closed."""
-    notify: Callable[[str], None]
+    notify: Notify
 
     def python_for(self, release: Release, gpu: Gpu | None) -> Path:
         """An interpreter with the release installed for that card, or for the CPU."""

@@ -1,15 +1,14 @@
 """Which releases there are, and which of them take up room in the cache."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from faultatlas_classifier.repro.options import ConfirmSettings
+from faultatlas_classifier.repro.options import ConfirmSettings, Notify
 from faultatlas_classifier.repro.releases.choices import INSTALLED, published, resolve
 from faultatlas_classifier.repro.releases.environments import cached_environments
 from faultatlas_classifier.repro.releases.recipes import Recipe, release_order
 from faultatlas_classifier.repro.releases.shelf import Slot
-from faultatlas_classifier.repro.sandbox.launcher import Unavailable
 
 
 class Entry(NamedTuple):
@@ -21,16 +20,13 @@ class Entry(NamedTuple):
     megabytes: int
 
 
-def inventory(recipe: Recipe, settings: ConfirmSettings, cache: Path, notify: Callable[[str], None]) -> list[Entry]:
+def inventory(recipe: Recipe, settings: ConfirmSettings, cache: Path, notify: Notify) -> list[Entry]:
     built = [(slot, slot.manifest) for slot in cached_environments(cache)]
     mine = [(slot, about) for slot, about in built if about and about["module"] == recipe.module]
     sources = {about["release"]: "cache" for _, about in mine}
-    try:
-        sources |= dict.fromkeys(published(recipe, settings), "index")
-    except Unavailable as problem:
-        notify(f"Newer releases may be missing: {problem}")
+    sources |= dict.fromkeys(published(recipe, settings, notify), "index")
     sources |= dict.fromkeys(recipe.known, "known")
-    sources[resolve([INSTALLED], recipe, settings, None)[0].name] = INSTALLED
+    sources[resolve([INSTALLED], recipe, settings, None, notify)[0].name] = INSTALLED
     sources.pop(INSTALLED, None)
     entries = []
     for release in sorted(sources, key=release_order):

@@ -167,13 +167,13 @@ def _start(spec: dict[str, Any], script: int, output: int, ids: tuple[int, int])
     os.close(output)
     with os.fdopen(script, "rb") as file:
         source = file.read()
-    if spec["preload"]:
-        _furnish(spec["disk_bytes"], *ids)
-    Path(SCRIPT).write_bytes(source)
-    _filter_system_calls(bytes.fromhex(spec["seccomp"]))
     if not spec["preload"]:
+        Path(SCRIPT).write_bytes(source)
         os.write(1, READY)
         os.execv(sys.executable, [sys.executable, SCRIPT])
+    _furnish(spec["disk_bytes"], *ids)
+    Path(SCRIPT).write_bytes(source)
+    _filter_system_calls(bytes.fromhex(spec["seccomp"]))
     # Process 1 is deaf to most signals, so the script must be its child. When 1 ends, so does all that is left.
     pid = os.fork()
     if pid:

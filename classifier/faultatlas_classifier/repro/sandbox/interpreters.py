@@ -10,8 +10,9 @@ from faultatlas_miner.errors import FaultatlasError
 
 # It imports no package, so nothing of a release runs outside the sandbox.
 _DESCRIBE = """
-import importlib.util, json, os, platform, sys
+import sys
 sys.path[:] = [entry for entry in sys.path if entry]
+import importlib.util, json, os, platform
 spec = importlib.util.find_spec(sys.argv[1])
 print(json.dumps({
     "executable": sys.executable,

@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -145,8 +146,12 @@ class Sandbox:
                 return "time"
             if now > next_look:
                 next_look = now + _POLL_SECONDS
-                if limit := exceeded_limit(self._root, self.plan.limits):
-                    return limit
+                try:
+                    if limit := exceeded_limit(self._root, self.plan.limits):
+                        return limit
+                except PermissionError:
+                    # It could be measured when it started, so the script has hidden it.
+                    return "memory"
 
     def _receive(self) -> bytes:
         try:
@@ -167,36 +172,45 @@ class Sandbox:
         keep = self._resources.enter_context
         self._control, inside = socket.socketpair()
         keep(self._control).settimeout(_STARTUP_SECONDS)
-        log = keep(_file_holding(b""))
+        log = keep(_file_holding(bytes(_KEPT_TAIL)))
         (info, info_writer), (gate, gate_opener) = _pipe(), _pipe()
-        with info, gate_opener:
-            with inside, info_writer, gate, ExitStack() as made_up:
-                files = {path: made_up.enter_context(_file_holding(data)) for path, data in view.files().items()}
-                command = _command(self.plan, files, inside.fileno(), info_writer.fileno(), gate.fileno())
-                passed = [info_writer, *files.values(), *([gate] if _is_root() else [])]
-                try:
-                    process = subprocess.Popen(
-                        command,
-                        env={},
-                        stdin=subprocess.DEVNULL,
-                        stdout=log,
-                        stderr=log,
-                        pass_fds=[inside.fileno(), *(file.fileno() for file in passed)],
-                        start_new_session=True,
-                    )
-                except OSError as error:
-                    raise Unavailable(f"the sandbox did not start: {error}") from error
-            self._resources.callback(process.wait)
-            self._resources.callback(process.kill)
-            try:
+        try:
+            with info, gate_opener:
+                with inside, info_writer, gate:
+                    self._spawn(log, inside.fileno(), info_writer.fileno(), gate.fileno())
                 # When bubblewrap gives up early, it says nothing here, and its log has the reason.
                 if report := info.read():
                     self._adopt(json.loads(report)["child-pid"])
-            except OSError as error:
-                log.write(f"{error}\n".encode())
-        if self._receive() != harness.READY or not self.alive:
+            if self._receive() == harness.READY and self.alive:
+                # A sandbox that cannot be measured is of no use.
+                exceeded_limit(self._root, self.plan.limits)
+                return
             log.seek(0)
-            raise Unavailable(f"the sandbox did not start: {last_line(log.read())}")
+            cause = last_line(log.read().rstrip(b"\0"))
+        except OSError as error:
+            cause = str(error)
+        raise Unavailable(f"the sandbox did not start: {cause}")
+
+    def _spawn(self, log: BinaryIO, control: int, info: int, gate: int) -> None:
+        with ExitStack() as files:
+            passed = [control, info, *([gate] if _is_root() else [])]
+
+            def holding(data: bytes) -> str:
+                passed.append(files.enter_context(_file_holding(data)).fileno())
+                return str(passed[-1])
+
+            command = _command(self.plan, holding, control, info, gate)
+            process = subprocess.Popen(
+                command,
+                env={},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=passed,
+                start_new_session=True,
+            )
+        self._resources.callback(process.wait)
+        self._resources.callback(process.kill)
 
     def _adopt(self, pid: int) -> None:
         self._root = Path(f"/proc/{pid}/root")
@@ -212,7 +226,7 @@ class Sandbox:
                 Path(f"/proc/{pid}/{ids}").write_text(f"0 0 1\n{harness.NOBODY} {harness.NOBODY} 1\n")
 
 
-def _command(plan: Plan, files: dict[str, BinaryIO], control: int, info: int, gate: int) -> list[str]:
+def _command(plan: Plan, holding: Callable[[bytes], str], control: int, info: int, gate: int) -> list[str]:
     command = [str(plan.bwrap), "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
     command += ["--hostname", "sandbox", "--info-fd", str(info), "--cap-drop", "ALL"]
     if _is_root():
@@ -220,18 +234,22 @@ def _command(plan: Plan, files: dict[str, BinaryIO], control: int, info: int, ga
         for capability in ("SETUID", "SETGID", "SETPCAP", "SYS_ADMIN"):
             command += ["--cap-add", f"CAP_{capability}"]
     command += ["--dir", "/etc", *view.mounts(plan.interpreter, plan.limits, plan.gpu)]
-    for path, file in files.items():
-        command += ["--dir", str(Path(path).parent), "--perms", "0444", "--ro-bind-data", str(file.fileno()), path]
+    for path, data in view.files().items():
+        command += ["--dir", str(Path(path).parent), "--perms", "0444", "--ro-bind-data", holding(data), path]
     command += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/"]
     for name, value in view.variables(plan.interpreter, plan.gpu).items():
         command += ["--setenv", name, value]
+    seccomp = seccomp_program(platform.machine())
+    if not plan.preload:
+        # A cold script shares its namespaces with the harness, so that is filtered too. A server filters each fork.
+        command += ["--seccomp", holding(seccomp)]
     spec = {
         "root": _is_root(),
         "gate": gate,
         "control": control,
         "rlimits": _resource_limits(plan),
         "disk_bytes": plan.limits.disk_mb << 20,
-        "seccomp": seccomp_program(platform.machine()).hex(),
+        "seccomp": seccomp.hex(),
         "clone": clone_number(platform.machine()),
         "preload": plan.preload,
         "reseed": plan.reseed,
@@ -260,9 +278,13 @@ def _pipe() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _file_holding(data: bytes) -> BinaryIO:
-    file = os.fdopen(os.memfd_create("faultatlas"), "w+b")
+    """A file in memory that cannot grow, since a script can reach one through /proc and no limit would count it."""
+    import fcntl
+
+    file = os.fdopen(os.memfd_create("faultatlas", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING), "w+b")
     file.write(data)
     file.seek(0)
+    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
     return file
 
 
