@@ -87,6 +87,6 @@ def texts(profile, size):
     for piece in PIECES:
         for head in HEADS:
             yield repr(head[:12] + piece), head + piece * (size // len(piece))
-    for anchor in lexer_for(profile).anchors:
+    for anchor in sorted(lexer_for(profile).anchors):
         for piece in (anchor, f"{anchor} a\n"):
             yield repr(piece), piece * (size // len(piece))

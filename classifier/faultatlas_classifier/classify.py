@@ -8,7 +8,8 @@ from faultatlas_classifier.decisions import load_decisions
 from faultatlas_classifier.evidence import Evidence, classifier_version, gather
 from faultatlas_classifier.groups import Group, group_failures
 from faultatlas_classifier.identity import Before, identify
-from faultatlas_classifier.signatures import digest, signature_of
+from faultatlas_classifier.mistakes import known_wordings
+from faultatlas_classifier.signatures import Signature, digest, signature_of
 from faultatlas_classifier.summaries import Row, Summary
 from faultatlas_miner.profiles import Profiles
 from faultatlas_miner.progress import Progress, silent
@@ -57,10 +58,17 @@ def classify(store: Store, profiles: Profiles, proven: Proven | None = None, pro
         evidence = {key: Evidence.from_json(texts.pop(key)) for key in facts}
 
         groups: list[Group] = []
-        for name in used:
+        unreported: list[Row] = []
+        for name, profile in used.items():
             own = {key: found for key, found in evidence.items() if facts[key].profile == name}
-            groups += curate(group_failures(own, proofs[name]), [d for d in decisions if d.profile == name], own)
+            found = group_failures(own, known_wordings(profile), proofs[name])
+            for group in curate(found, [decision for decision in decisions if decision.profile == name], own):
+                if group.is_reported:
+                    groups.append(group)
+                else:
+                    unreported += (_signature_row(w.signature, name, None, None) for w in group.wordings)
         rows_by_table = _describe(groups, before, evidence, facts) | {"classified": [(inputs,)]}
+        rows_by_table["signatures"] += unreported
         batches = {table: to_batch(rows) for table, rows in rows_by_table.items()}
         with store.write() as connection:
             tables.save_evidence(connection, to_batch(fresh))
@@ -80,8 +88,10 @@ def _describe(
         rows["classes"].append(row := summary.class_row())
         rows["assignments"] += summary.assignment_rows()
         rows["issue_kinds"] += summary.kind_rows()
-        rows["signatures"] += [
-            (s.key, row[1], class_id, identities.homes[s.key], json.dumps(s.to_json(), ensure_ascii=False))
-            for s in (wording.signature for wording in group.wordings)
-        ]
+        signatures = (wording.signature for wording in group.wordings)
+        rows["signatures"] += (_signature_row(s, row[1], class_id, identities.homes[s.key]) for s in signatures)
     return rows
+
+
+def _signature_row(signature: Signature, profile: object, class_id: str | None, home_id: str | None) -> Row:
+    return signature.key, profile, class_id, home_id, json.dumps(signature.to_json(), ensure_ascii=False)

@@ -1,7 +1,7 @@
 """Grouping distinct signatures into classes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Self
 
@@ -29,20 +29,25 @@ class SignatureClusterer:
         SignatureClusterer(proven=[[key_a, key_b]]).fit(signatures).groups_
     """
 
-    def __init__(self, proven: Iterable[Sequence[str]] = ()) -> None:
-        """`proven` lists keys that runs of one script have shown to be one failure."""
+    def __init__(self, proven: Iterable[Sequence[str]] = (), mistakes: Mapping[str, str] | None = None) -> None:
+        """`proven` lists keys that runs of one script have shown to be one failure.
+
+        `mistakes` names the known cause of some keys. Keys with one cause are joined, and only a proof joins two causes.
+        """
         self.proven = proven
+        self.mistakes = mistakes or {}
 
     def fit(self, signatures: Iterable[Signature]) -> Self:
         self._items = sorted(signatures, key=lambda s: (s.basis, s.site, s.words, s.frames, s.key))
         self._judge = Judge(self._items)
         self._sets = DisjointSet(range(len(self._items)))
         self.reasons_: dict[str, str] = {}
+        self._link_mistakes()
         edges = [(self._score(a, b), a, b) for a, b in neighbours(self._items).tolist()]
         for block in _blocks([edge for edge in edges if edge[0] >= JOIN]):
             self._link_block(block)
-        self._link_proven()
         self._link_rewordings()
+        self._link_proven()
         self._link_stackless()
         self.groups_ = [[self._items[index] for index in sorted(group)] for group in self._sets.subsets()]
         return self
@@ -50,10 +55,21 @@ class SignatureClusterer:
     def _score(self, a: int, b: int) -> float:
         return self._judge.compare(self._items[a], self._items[b]).score
 
-    def _join(self, a: int, b: int, reason: str) -> None:
-        if self._sets.merge(a, b):
+    def _join(self, a: int, b: int, reason: str, *, proven: bool = False) -> None:
+        causes = {self._causes.get(self._sets[index]) for index in (a, b)} - {None}
+        if (proven or len(causes) < 2) and self._sets.merge(a, b):
+            self._causes[self._sets[a]] = next(iter(causes), None)
             for index in (a, b):
                 self.reasons_.setdefault(self._items[index].key, reason)
+
+    def _link_mistakes(self) -> None:
+        self._causes: dict[int, str | None] = {}
+        first: dict[str, int] = {}
+        for index, signature in enumerate(self._items):
+            if name := self.mistakes.get(signature.key):
+                self._causes[index] = name
+                reason = f"one of the ways that releases are known to report one mistake ({name.replace('_', ' ')})"
+                self._join(first.setdefault(name, index), index, reason)
 
     def _link_block(self, block: list[int]) -> None:
         """Average linkage keeps a chain of likenesses from joining two things that are not alike."""
@@ -70,9 +86,7 @@ class SignatureClusterer:
         for keys in self.proven:
             known = sorted(index[key] for key in keys if key in index)
             for other in known[1:]:
-                self._join(
-                    known[0], other, "one script prints both wordings, on different releases or in different modes"
-                )
+                self._join(known[0], other, "one script prints both wordings, on different releases", proven=True)
 
     def _group(self, index: int) -> list[Signature]:
         return [self._items[member] for member in sorted(self._sets.subset(index))]

@@ -21,7 +21,7 @@ def curate(groups: list[Group], decisions: Sequence[Decision], evidence: Mapping
     groups = list(dict.fromkeys(curator.group_of.values()))
     for group in groups:
         group.sort()
-    return [group for group in groups if any(wording.failures for wording in group.wordings)]
+    return groups
 
 
 class _Curator:

@@ -10,6 +10,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from faultatlas_classifier.evidence import Evidence
 from faultatlas_classifier.groups import Group, group_failures
 from faultatlas_classifier.matcher import CONFIDENCE, Match, Matcher
+from faultatlas_classifier.mistakes import known_wordings
 from faultatlas_miner.profiles import Profile
 
 ROUNDS = 10
@@ -75,7 +76,7 @@ def evaluate(evidence: Mapping[str, Evidence], labels: Mapping[str, str], profil
 
 
 def _groups(evidence: Mapping[str, Evidence], profile: Profile) -> list[Group]:
-    return group_failures(evidence, ())
+    return group_failures(evidence, known_wordings(profile))
 
 
 def _main_classes(groups: list[Group], evidence: Mapping[str, Evidence]) -> dict[str, str]:

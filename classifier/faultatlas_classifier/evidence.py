@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faultatlas_classifier.kinds import prose_kind
+from faultatlas_classifier.mistakes import WORDINGS
 from faultatlas_classifier.rules import rules_of
 from faultatlas_classifier.signatures import Signature, digest, main_of, signature_of
 from faultatlas_miner.ingest import parser_version
@@ -38,7 +39,7 @@ class Evidence(NamedTuple):
 
 @cache
 def classifier_version(profile: Profile) -> str:
-    return parser_version(profile) + profile.version_with(Path(__file__).parent.glob("*.py"))
+    return parser_version(profile) + profile.version_with([*Path(__file__).parent.glob("*.py"), *WORDINGS.glob("*.gz")])
 
 
 def evidence_of(key: str, failures: list[Failure], profile: Profile) -> Evidence:

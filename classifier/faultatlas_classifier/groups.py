@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from faultatlas_classifier.evidence import Evidence
 from faultatlas_classifier.signatures import Signature, pooled
@@ -28,14 +29,28 @@ class Group:
     keeps_id_of: str | None = None
     """The signature whose class a person merged the others into."""
 
+    @property
+    def is_reported(self) -> bool:
+        return any(wording.failures for wording in self.wordings)
+
     def sort(self) -> None:
         self.wordings.sort(
-            key=lambda wording: (wording.signature.generic, -len(wording.failures), wording.signature.key)
+            key=lambda wording: (
+                not wording.failures,
+                wording.signature.generic,
+                -len(wording.failures),
+                wording.signature.key,
+            )
         )
 
 
-def group_failures(evidence: Mapping[str, Evidence], proven: Iterable[Sequence[Signature]]) -> list[Group]:
-    """`proven` holds signatures that runs of one script have shown to be one failure."""
+def group_failures(
+    evidence: Mapping[str, Evidence], known: Sequence[tuple[str, Signature]], proven: Iterable[Sequence[Signature]] = ()
+) -> list[Group]:
+    """`known` holds the wordings of known mistakes, and `proven` sets that runs have shown to be one failure.
+
+    Those that nobody has reported form groups too, so that the matcher does not take them for something else.
+    """
     from faultatlas_classifier.clustering import SignatureClusterer
 
     seen: dict[str, list[Signature]] = defaultdict(list)
@@ -45,14 +60,14 @@ def group_failures(evidence: Mapping[str, Evidence], proven: Iterable[Sequence[S
             seen[signature.key].append(signature)
             failures[signature.key].append((issue_key, position))
     proofs = [[signature for signature in proof if not signature.generic] for proof in proven]
-    for signature in (signature for proof in proofs for signature in proof):
+    for signature in chain(*proofs, (signature for _, signature in known)):
         seen[signature.key].append(signature)
 
-    clusterer = SignatureClusterer([[s.key for s in proof] for proof in proofs]).fit(map(pooled, seen.values()))
+    clusterer = SignatureClusterer([[s.key for s in proof] for proof in proofs], {s.key: name for name, s in known})
+    clusterer.fit(map(pooled, seen.values()))
     groups = [
         Group([Wording(s, failures.get(s.key, []), clusterer.reasons_.get(s.key)) for s in signatures])
         for signatures in clusterer.groups_
-        if any(s.key in failures for s in signatures)
     ]
     for group in groups:
         group.sort()

@@ -34,7 +34,7 @@ def diagnose(failure: Failure, message: str, users_own: bool, rules: Rules) -> D
         "source": failure.source_file or "",
         "frames": _frame_lines(failure, None),
     }
-    text = message[:500].lower()
+    text = (message or failure.hint or "")[:500].lower()
     # The setting may show only in what the error led to.
     whole = " ".join([text, *(later[:120].lower() for later in failure.followed_by[:3])])
     for table, said in ((rules.settings, whole), (rules.kinds, text)):

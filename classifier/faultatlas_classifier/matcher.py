@@ -43,7 +43,7 @@ class Matcher:
     """Answers from memory, by the rules that formed the classes."""
 
     def __init__(self, profile: Profile, signatures: Iterable[tuple[str, Signature]]) -> None:
-        """`signatures` are the known ones, each after its class's id."""
+        """`signatures` are the known ones, each after its class's id, or after "" if nobody has reported it."""
         self._profile = profile
         self._class_of: dict[str, str] = {}
         self._members: dict[str, list[Signature]] = defaultdict(list)
@@ -52,7 +52,7 @@ class Matcher:
             if not signature.generic:
                 self._class_of[signature.key] = class_id
                 self._members[class_id].append(signature)
-                operations = ((name, signature.kind) for name in signature.operations)
+                operations = ((name, signature.kind) for name in signature.operations if class_id)
                 sites = [stackless_key(signature)] if signature.basis == "site" else []
                 for term in (*terms_of(signature), *operations, *sites):
                     self._by_term[term].append(signature)
@@ -104,5 +104,6 @@ class Matcher:
         rival = next((other.score for other, s in ranked if self._class_of[s.key] != self._class_of[best.key]), 0)
         return self._match(best, sort, likeness.reason) if likeness.score - rival >= _CLEAR_LEAD else None
 
-    def _match(self, known: Signature, sort: str, reason: str) -> Match:
-        return Match(self._class_of[known.key], CONFIDENCE[sort], reason, known.key, sort)
+    def _match(self, known: Signature, sort: str, reason: str) -> Match | None:
+        class_id = self._class_of[known.key]
+        return Match(class_id, CONFIDENCE[sort], reason, known.key, sort) if class_id else None

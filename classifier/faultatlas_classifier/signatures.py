@@ -33,6 +33,7 @@ _LONGEST_TITLE = 110
 _HEAP_DAMAGE = re.compile(
     r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted |Sanitizer|stack smashing"
 )
+_NOT_OPERATIONS = ("forward", "init", "<module>", "run", "next", "fit")
 _ALIAS = re.compile(r"^(?:IA__|__GI_)?_*(?:libc_)?")
 _FAMILIES = {
     "IOError": "OSError",
@@ -80,11 +81,11 @@ def digest(*parts: object) -> str:
 def signature_of(failure: Failure, profile: Profile) -> Signature:
     rules = rules_of(profile)
     exception, message = _telling_error(failure, profile)
-    masked = rewrite(message, rules.masks)
+    masked = rewrite(message, rules.masks) or failure.hint or ""
     template = template_of(masked)
     words = words_of(template, rules)
     subject = subject_of(message, rules)
-    plain = not subject and not failure.source_file and _is_plain(exception, masked, words, rules)
+    plain = not subject and not failure.source_file and _is_plain(exception, masked, rules)
     frames = _stack(failure, profile)
     site = _site(failure, profile) if plain else ""
     kind, cause = diagnose(
@@ -182,8 +183,10 @@ def _telling_error(failure: Failure, profile: Profile) -> tuple[str, str]:
     return failure.exception or "", message
 
 
-def _is_plain(exception: str, message: str, words: tuple[str, ...], rules: Rules) -> bool:
-    return len(words) < 2 or (exception == "KeyError" and len(words) < 5) or bool(rules.plain.search(message))
+def _is_plain(exception: str, message: str, rules: Rules) -> bool:
+    """Whether the message is Python's own, or too short to be any one check's."""
+    length = len(re.findall(r"[^\W\d]{2,}", template_of(message)))
+    return length < (5 if exception == "KeyError" else 3) or bool(rules.plain.search(message))
 
 
 def title_of(failure: Failure, exception: str, message: str, basis: Basis, site: str, frames: tuple[str, ...]) -> str:
@@ -254,23 +257,21 @@ def _stack(failure: Failure, profile: Profile) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))[:_MOST_FRAMES]
 
 
-def _check(check: str | None) -> str | None:
-    """A check with a single name in it, such as `ret == 0`, stands in many places."""
-    text = re.sub(r"\s+|static_cast<\w+>| ?== ?true$|[()]", "", check or "")
-    return text if len(set(re.findall(r"[A-Za-z_]{2,}\w*", text))) >= 2 else None
+def _check(check: str | None) -> str:
+    return re.sub(r"\s+|static_cast<\w+>| ?== ?true$|[()]", "", check or "")
 
 
 def _operations(failure: Failure, profile: Profile) -> list[str]:
     """The operator, and the public function through which the reporter reached it."""
-    names = [name for name in (failure.operator, failure.inferred_operator) if name]
+    public = None
     python = [frame for frame in failure.frames if frame.language == "python"]
     for frame in [frame for frame in python if frame.role == "op_creation"] or python:
         if frame.origin == "user":
             break
         if frame.origin == "framework" and frame.function and not is_noise(frame, profile):
-            if frame.function.strip("_") not in ("forward", "init", "<module>", "run"):
-                names = [*names[:2], frame.function]
-    return names
+            if frame.function.strip("_") not in _NOT_OPERATIONS:
+                public = frame.function
+    return [name for name in (failure.operator, failure.inferred_operator, public) if name]
 
 
 def _voice(failure: Failure, rules: Rules) -> str | None:

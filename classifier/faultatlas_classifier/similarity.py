@@ -1,6 +1,7 @@
 """How alike two signatures are, and why. The clustering and the matcher both judge by this."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -15,7 +16,11 @@ JOIN = 0.5
 _WORDS_ALONE = 0.8
 _WORDS_AND_PLACE = 0.62
 _WORDS_AND_CHECK = 0.2
-_REWORDED = 0.25
+_NEARLY_ALL = 0.9
+_OTHER_ERA = 0.15
+_OTHER_MODE = 0.35
+_LONG = 5
+"""Words from which a message is more than a phrase."""
 
 _STACK = 0.5
 _DECAY = 0.75
@@ -81,22 +86,32 @@ class Judge:
 
 def _compare_messages(a: Signature, b: Signature) -> Likeness:
     share = overlap(a.words, b.words)
+    if share < _WORDS_AND_CHECK:
+        return UNLIKE
     same_place = a.operations & b.operations or a.sources & b.sources
+    elsewhere = a.operations and b.operations and not a.operations & b.operations
     if checks := a.checks & b.checks:
-        if same_place or share >= _WORDS_AND_PLACE:
-            return Likeness(_scaled(share, _WORDS_AND_CHECK), f"same failed check, {min(checks)}")
-    elif a.checks and b.checks and a.sources & b.sources and share < 0.9:
-        # Two checks in one file are two mistakes, however alike their author worded them.
+        if _is_distinctive(check := max(sorted(checks), key=len)) and (
+            (same_place and not elsewhere) or share >= _WORDS_ALONE
+        ):
+            return Likeness(_scaled(share, _WORDS_AND_CHECK), f"same failed check, {check}")
+    elif a.checks and b.checks and (a.sources & b.sources or a.voices & b.voices) and share < _NEARLY_ALL:
+        # Two checks in one body of code are two mistakes, however alike their author worded them.
         return UNLIKE
-    if a.kind and b.kind and a.kind != b.kind and share < 0.9:
+    if a.kind and b.kind and a.kind != b.kind and share < _NEARLY_ALL:
         return UNLIKE
+    reason = f"like message ({share:.0%} of its words)"
+    if elsewhere:
+        # Short messages, such as "axis out of range", are alike by chance.
+        return Likeness(_scaled(share, _NEARLY_ALL), reason) if min(len(a.words), len(b.words)) >= _LONG else UNLIKE
     if same_place:
-        return Likeness(
-            _scaled(share, _WORDS_AND_PLACE), f"like message ({share:.0%} of its words), also from {min(same_place)}"
-        )
-    if a.operations and b.operations and a.sources and b.sources:
-        return Likeness(_scaled(share, 0.9), f"like message ({share:.0%} of its words)")
-    return Likeness(_scaled(share, _WORDS_ALONE), f"like message ({share:.0%} of its words)")
+        return Likeness(_scaled(share, _WORDS_AND_PLACE), f"{reason}, also from {min(same_place)}")
+    return Likeness(_scaled(share, _WORDS_ALONE if min(len(a.words), len(b.words)) >= _LONG else _NEARLY_ALL), reason)
+
+
+def _is_distinctive(check: str) -> bool:
+    """A check with a single name in it, such as `ret == 0`, stands in many places."""
+    return len(set(re.findall(r"[A-Za-z_]{2,}\w*", check))) >= 2
 
 
 def compare_rewordings(ours: list[Signature], theirs: list[Signature]) -> Likeness:
@@ -107,12 +122,14 @@ def compare_rewordings(ours: list[Signature], theirs: list[Signature]) -> Likene
     voices = [frozenset().union(*(signature.voices for signature in group)) for group in (ours, theirs)]
     if not voices[0] or not voices[1] or voices[0] & voices[1]:
         return UNLIKE
+    eras = [{voice.partition("/")[0] for voice in side} for side in voices]
+    needed = _OTHER_MODE if eras[0] & eras[1] else _OTHER_ERA
     best = UNLIKE
     for a in ours:
         for b in theirs:
             if a.kind and a.kind == b.kind and (operations := a.operations & b.operations):
                 reason = f"another release's or mode's wording of the same {a.kind} error in {min(operations)}"
-                best = max(best, Likeness(_scaled(overlap(a.words, b.words), _REWORDED), reason))
+                best = max(best, Likeness(_scaled(overlap(a.words, b.words), needed), reason))
     return best
 
 

@@ -39,7 +39,7 @@ class Summary:
     def class_row(self) -> Row:
         issues = [self._facts[key] for key in dict.fromkeys(key for key, _ in self._failures)]
         dates = [issue.created_at for issue in issues if issue.created_at]
-        lead = next(wording for wording in self._group.wordings if wording.failures)
+        lead = self._group.wordings[0]
         return (
             self._id,
             issues[0].profile,

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+CATALOGUE = Path(__file__).with_name("paddle.toml")
+
 _IMPORTS = {
     "paddle": "import numpy as np\nimport paddle\nimport paddle.nn as nn\nimport paddle.nn.functional as F\n",
     "fluid": "import numpy as np\nimport paddle.fluid as fluid\nimport paddle.fluid.layers as L\n",
@@ -48,7 +50,7 @@ class Trial(NamedTuple):
 
 def trials(release: str) -> Iterator[Trial]:
     api = "fluid" if release.startswith("1.") else "paddle"
-    catalogue = tomllib.loads(Path(__file__).with_name("paddle.toml").read_text(encoding="utf-8"))
+    catalogue = tomllib.loads(CATALOGUE.read_text(encoding="utf-8"))["mistakes"]
     for mistake, entry in catalogue.items():
         for mode in [entry["mode"]] if "mode" in entry else ["dynamic", "static"]:
             for call in entry.get(api, ()):

@@ -1,8 +1,9 @@
 """What an issue says about the reporter's machine."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from faultatlas_miner.parse.survey import Survey
 from faultatlas_miner.profiles import Profile
 from faultatlas_miner.records import Environment
 
@@ -25,6 +26,7 @@ _CUDNN = (
 _SYSTEMS = tuple(
     (
         name,
+        words,
         re.compile(
             rf"{words}(?<![a-z/\\@-]{words})(?:[ -]?(?:linux |server |os ?x? ?)?({version}))?(?![a-z/\\@]| not support)"
         ),
@@ -46,6 +48,8 @@ _GPU = re.compile(
     r"((?:rtx|gtx|gt(?= ))[ -]?a?\d{3,4}(?: ?(?:ti|super))?|titan ?(?:xp?|v|rtx)|[avph]100|[ah]800|h200?|a[134]0|p40?|k[248]0"
     r"|t4|l40?s?|[1-5]0[5-9]0 ?ti|[2-5]0[6-9]0(?= ?(?:显卡|gpu|\n)))(?![a-z\d.=]|_)"
 )
+_GPU_WORDS = ("gpu model", "geforce", "tesla", "rtx", "gtx", "显卡", "nvidia", "gpu")
+_survey = Survey([*(words for _, words, _ in _SYSTEMS), *_GPU_WORDS, "cuda", "cudnn", "runtime api"])
 _RELEASE = re.compile(r"(\d+\.\d+(?:\.\d+)?)(?:[-.]?(rc|a|b)(?:lpha|eta)?[-.]?(\d*)(?![a-z]))?(\.dev\d+)?")
 
 
@@ -55,20 +59,20 @@ def read_environment(texts: Iterable[str], profile: Profile) -> Environment:
     if len(text) > _LONGEST:
         text = f"{text[: _LONGEST // 2]}\n{text[-_LONGEST // 2 :]}"
     text = text.lower()
-    has_cuda = "cud" in text or "runtime api" in text
+    words = _survey(text)
     return Environment(
         framework_version=_release(_first(profile.versions, text)),
         python_version=_first(_PYTHON, text),
-        cuda_version=_first(_CUDA, text) if has_cuda else None,
-        cudnn_version=_first(_CUDNN, text) if has_cuda else None,
-        os=_system(text),
-        gpu=_gpu(text),
+        cuda_version=_first(_CUDA, text) if "cuda" in words or "runtime api" in words else None,
+        cudnn_version=_first(_CUDNN, text) if "cudnn" in words else None,
+        os=_system(text, words),
+        gpu=_gpu(text, words),
     )
 
 
-def _stated(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+def _stated(pattern: re.Pattern[str], text: str, start: int = 0) -> re.Match[str] | None:
     """The first match that is not a template's example."""
-    found = pattern.search(text)
+    found = pattern.search(text, start)
     while found and _EXAMPLE.search(text, max(0, found.start() - 24), found.start()):
         found = pattern.search(text, found.end())
     return found
@@ -86,19 +90,18 @@ def _release(version: str | None) -> str | None:
     return found and "".join(filter(None, found.groups()))
 
 
-def _system(text: str) -> str | None:
-    for name, pattern in _SYSTEMS:
-        if pattern.pattern[:3] in text and (found := _stated(pattern, text)):
-            if found[1] or found[0] != "win":
-                return f"{name} {found[1]}" if found[1] else name
+def _system(text: str, words: Mapping[str, int]) -> str | None:
+    for name, word, pattern in _SYSTEMS:
+        found = _stated(pattern, text, words[word]) if word in words else None
+        if found and (found[1] or word != "win"):
+            return f"{name} {found[1]}" if found[1] else name
     return None
 
 
-def _gpu(text: str) -> str | None:
+def _gpu(text: str, words: Mapping[str, int]) -> str | None:
     """Model names are short enough to be anything else, so only the text around a word for the card is searched."""
-    for word in ("gpu model", "geforce", "tesla", "rtx", "gtx", "显卡", "nvidia", "gpu"):
-        at = text.find(word)
-        if at >= 0 and (found := _GPU.search(f"\n{text[max(0, at - 30) : at + 90]}\n")):
+    for at in (words[word] for word in _GPU_WORDS if word in words):
+        if found := _GPU.search(f"\n{text[max(0, at - 30) : at + 90]}\n"):
             return (
                 re.sub(r"^(RTX|GTX|TITAN)[ -]?", r"\1 ", found[1].upper()).replace(" TI", "TI").replace("0TI", "0 Ti")
             )

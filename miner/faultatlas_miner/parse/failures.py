@@ -1,15 +1,17 @@
 """The failures in one text: repair it, find its tokens, group them into events, and join those that are one."""
 
 import re
+from functools import cache
 
 from faultatlas_miner.parse.events import Event, Stack, group
 from faultatlas_miner.parse.joining import join
 from faultatlas_miner.parse.lexer import lexer_for
 from faultatlas_miner.parse.messages import Description
 from faultatlas_miner.parse.origins import base_name, infer_operator, origin_of
-from faultatlas_miner.parse.repair import repair
+from faultatlas_miner.parse.repair import CLUES, repair
 from faultatlas_miner.parse.repeats import distinct
 from faultatlas_miner.parse.rewriting import Rewritten
+from faultatlas_miner.parse.survey import Survey
 from faultatlas_miner.parse.tokens import Call
 from faultatlas_miner.parse.vendors import vendor_error
 from faultatlas_miner.profiles import Profile
@@ -26,15 +28,21 @@ _CHECK = re.compile(
 
 def parse_failures(text: str, profile: Profile, part: Part = "body", comment: int | None = None) -> list[Failure]:
     """Each distinct failure in a text, in order. The time is linear in the text's length."""
-    lexer = lexer_for(profile)
-    if not lexer.has_anchor(text):
+    lexer, repaired = lexer_for(profile), Rewritten(text)
+    words = _survey_for(profile)(repaired.text)
+    if lexer.anchors.isdisjoint(words):
         return []
-    repaired = repair(text)
+    repair(repaired, words)
     tokens = lexer.tokens(repaired.text)
     if not tokens:
         return []
     events = join(repaired.text, group(repaired.text, tokens, profile), profile)
     return distinct(_failure(event, repaired, profile, part, comment) for event in events)
+
+
+@cache
+def _survey_for(profile: Profile) -> Survey:
+    return Survey([*lexer_for(profile).anchors, *CLUES])
 
 
 def _failure(event: Event, text: Rewritten, profile: Profile, part: Part, comment: int | None) -> Failure:

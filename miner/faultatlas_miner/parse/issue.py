@@ -16,8 +16,11 @@ _IMAGE = re.compile(r"!\[[^\[\]\n]{0,200}\]\(|<img\b")
 
 
 def redacted(issue: Issue) -> Issue:
+    title, body = redact(issue.title), redact(issue.body)
+    if not issue.comments and (title, body) == (issue.title, issue.body):
+        return issue
     comments = issue.comments and tuple(replace(comment, body=redact(comment.body)) for comment in issue.comments)
-    return replace(issue, title=redact(issue.title), body=redact(issue.body), comments=comments)
+    return replace(issue, title=title, body=body, comments=comments)
 
 
 def parse_issue(issue: Issue, profile: Profile) -> ParsedIssue:

@@ -25,6 +25,8 @@ def join(text: str, events: list[Event], profile: Profile) -> list[Event]:
             joined[-1] = both
         else:
             joined.append(event)
+    if len(joined) == 1:
+        return joined
     joined = _attach(joined, lambda e: _kind(e) == "cause", lambda e: _is_vague(e, profile), _explain)
     joined = _attach(joined, lambda e: _is_aftermath(e, profile), lambda e: True, _absorb_aftermath)
     if len(joined) > 1 and all(_is_aftermath(event, profile) for event in joined):

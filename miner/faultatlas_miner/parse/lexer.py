@@ -37,11 +37,8 @@ class Lexer:
             ]
             for anchor in rules
         ]
-        self.anchors = list(rules)
-        self._finder = AhoCorasick(self.anchors, MatchKind.LeftmostLongest, implementation=Implementation.DFA)
-
-    def has_anchor(self, text: str) -> bool:
-        return bool(self._finder.find_matches_as_indexes(text))
+        self.anchors = frozenset(rules)
+        self._finder = AhoCorasick(list(rules), MatchKind.LeftmostLongest, implementation=Implementation.DFA)
 
     def tokens(self, text: str) -> list[Token]:
         """Tokens in order of position. They never overlap."""

@@ -6,10 +6,11 @@ Flattening, gluing and double spacing need no repair: the lexer finds a token an
 import html
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from itertools import islice
 
 from faultatlas_miner.parse.rewriting import Rewritten
+from faultatlas_miner.parse.survey import Survey
 from faultatlas_miner.parse.tokens import line_before
 from faultatlas_miner.parse.wrapping import unwrap
 
@@ -40,18 +41,31 @@ _INLINE_RANK = re.compile(rf" (?<=\S )(?={_MPI}|{_RANK})")
 _RANKED_LINE = re.compile(r"^[^\n]{0,60}?\[(\d{1,6},\d{1,5}(?=\]<std|\]:)|(?:rank|default)\d{1,5})\].*\n", re.M)
 _LINE_STARTS = (
     *('File "', "Traceback (most recent call last):", "[Hint: ", "[operator <", "Error Message Summary"),
-    *("C++ Traceback", "[TimeInfo", "[SignalInfo", "*** Check failure", "*** Aborted at", "#0  ", "#1  "),
+    *(
+        "C++ Traceback",
+        "[TimeInfo",
+        "[SignalInfo",
+        "*** Check failure",
+        "*** Aborted at",
+        "#0  ",
+        "#1  ",
+        "Cell In",
+        "File /",
+    ),
 )
 _PREFIX_WORD = re.compile(r"[|\]>:│]$|\d\d:\d\d|\d\)$")
 _LONGEST_PREFIX = 120
+
+_BARE_COLOUR = r"(?:\\x1b|\\033|\\u001b|\\e|\^\[|#033|[␛\ufffd←?])?\[[0-9;]{1,16}m"
+_COLOURS = [f"{mark}{code}" for mark in "[;" for code in (*range(30, 40), *range(90, 98))]
+_RANK_CLUES = ("]<std", "[rank", ",0]:", ",1]:", "[default")
 
 _SPELLINGS: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
     (gate, re.compile(pattern), replacement)
     for gate, pattern, replacement in (
         ("\r", r"\r+\n?", "\n"),
         ("\x1b", r"\x1b(?:\[[0-9;?]{0,16}[A-Za-z])?", ""),
-        ("[0m", r"(?:\\x1b|\\033|\\u001b|\\e|\^\[|#033|[␛\ufffd←?])?\[[0-9;]{1,16}m", ""),
-        ("[39m", r"[␛\ufffd←]?\[[0-9;]{1,16}m", ""),
+        *((gate, _BARE_COLOUR, "") for gate in ("[0m", "[00m", *(f"{code}m" for code in _COLOURS))),
         ("<br", r"<br ?/?>\n?", "\n"),
         ("\\n  File ", r"\\n(?=  |\\n|[\w.]{1,80}(?:Error|Exception)|Traceback|During|['\"])", "\n"),
         ('File \\"', r'\\"', '"'),
@@ -80,30 +94,39 @@ _MARKDOWN: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
 _ENTITY = re.compile(r"&(?:amp;)?(nbsp|gt|lt|quot|apos|amp|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
 
 
-def repair(text: str) -> Rewritten:
-    """The text as its program printed it, as nearly as can be told, between two line breaks."""
-    work = Rewritten(text)
-    if "&" in text:
+_ENTITY_CLUES = ("&nbsp;", "&gt;", "&lt;", "&quot;", "&apos;", "&amp;", "&#")
+
+CLUES = (*(gate for gate, _, _ in (*_SPELLINGS, *_MARKDOWN)), *_ENTITY_CLUES, *_RANK_CLUES, *_LINE_STARTS)
+"""The words that show which repairs a text needs."""
+
+_survey = Survey(CLUES)
+
+
+def repair(work: Rewritten, clues: Mapping[str, int]) -> None:
+    """Make the text what its program printed, as nearly as can be told. `clues` is its survey for `CLUES`."""
+    surveyed = work.text
+    if not clues.keys().isdisjoint(_ENTITY_CLUES):
         work.sub(_ENTITY, lambda found: html.unescape(f"&{found[1]};"))
-    _respell(work, _SPELLINGS)
+        clues = _survey(work.text)
+    for gate, pattern, replacement in _SPELLINGS:
+        if gate in clues:
+            work.sub(pattern, replacement)
+            if work.text is not surveyed:
+                # One damage hides another.
+                surveyed, clues = work.text, _survey(work.text)
     # A terminal counts a logger's prefix towards its width, but not the quotation marks that are added later.
     unwrap(work)
     unprefixed = len(work.text)
-    if "]<std" in work.text or "[rank" in work.text or "[1,0]:" in work.text or "[default" in work.text:
+    if not clues.keys().isdisjoint(_RANK_CLUES):
         work.sub(_INLINE_RANK, "\n")
         _gather_ranks(work)
     work.sub(_PREFIX, "\n")
-    _strip_unknown_prefix(work)
+    _strip_unknown_prefix(work, [words for words in _LINE_STARTS if words in clues])
     if len(work.text) != unprefixed:
         unwrap(work)
-    _respell(work, _MARKDOWN)
-    return work
-
-
-def _respell(work: Rewritten, table: Iterable[tuple[str, re.Pattern[str], str]]) -> None:
-    for gate, pattern, replacement in table:
-        # One character is found several times faster than a word.
-        if gate[0] in work.text and gate in work.text:
+        clues = _survey(work.text)
+    for gate, pattern, replacement in _MARKDOWN:
+        if gate in clues:
             work.sub(pattern, replacement)
 
 
@@ -123,9 +146,9 @@ def _gather_ranks(work: Rewritten) -> None:
     work.rearrange([*pieces, (done, len(work.text))])
 
 
-def _strip_unknown_prefix(work: Rewritten) -> None:
+def _strip_unknown_prefix(work: Rewritten, line_starts: list[str]) -> None:
     """What keeps standing before words that begin a line is a prefix. In a flattened log it marks the lost breaks."""
-    heads = [re.sub(r"\d+", "0", head).split()[::-1] for head in _line_heads(work.text)]
+    heads = [re.sub(r"\d+", "0", head).split()[::-1] for head in _line_heads(work.text, line_starts)]
     if not heads:
         return
     # The first line of a paste often has prose before it, or has lost its prefix.
@@ -142,9 +165,9 @@ def _strip_unknown_prefix(work: Rewritten) -> None:
         work.sub(pattern, "\n")
 
 
-def _line_heads(text: str) -> list[str]:
+def _line_heads(text: str, line_starts: list[str]) -> list[str]:
     heads = []
-    for words in _LINE_STARTS:
+    for words in line_starts:
         offset = text.find(words)
         for _ in range(4):
             if offset < 0:

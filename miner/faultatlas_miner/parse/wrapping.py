@@ -48,12 +48,14 @@ def _width(text: str, broken: re.Match[str] | None) -> int | None:
     cuts = [broken.end() - 1] if broken else []
     cuts += [found.start() for found in islice(_MID_TOKEN.finditer(text), _MOST_CUTS)]
     for cut in cuts:
-        before = text[max(0, cut - _WIDEST * _NEIGHBOURS) : cut].split("\n")[-_NEIGHBOURS - 1 :]
-        width = len(before[-1])
-        if not _NARROWEST <= width <= _WIDEST or _ends_there(text, cut, width):
+        width = cut - text.rfind("\n", max(0, cut - _WIDEST - 1), cut) - 1
+        if not _NARROWEST <= width <= _WIDEST or text.find("\n", cut + 1, cut + width + 2) < 0:
             continue
-        nearby = before + text[cut + 1 : cut + _WIDEST * _NEIGHBOURS].split("\n")[:_NEIGHBOURS]
+        before = text[max(0, cut - (width + 2) * (_NEIGHBOURS + 1)) : cut].split("\n")[-_NEIGHBOURS - 1 :]
+        nearby = before + text[cut + 1 : cut + (width + 2) * _NEIGHBOURS].split("\n")[:_NEIGHBOURS]
+        if max(map(len, nearby)) > width or _ends_there(text, cut, width):
+            continue
         alike = {re.sub(r"\d", "", line) for line in nearby if len(line) == width}
-        if max(map(len, nearby)) == width and (len(alike) > 1 or width in _USUAL_WIDTHS):
+        if len(alike) > 1 or width in _USUAL_WIDTHS:
             return width
     return None

@@ -84,7 +84,7 @@ def load_state(connection: Connection) -> tuple[str | None, int, int]:
 
 def load_ids(connection: Connection) -> dict[str, tuple[str, str]]:
     """Each signature's class and home."""
-    rows = connection.execute("SELECT signature, class_id, home_id FROM signatures").fetchall()
+    rows = connection.execute("SELECT signature, class_id, home_id FROM signatures WHERE class_id NOT NULL").fetchall()
     return {key: (class_id, home_id) for key, class_id, home_id in rows}
 
 
@@ -105,8 +105,8 @@ def save_classes(connection: Connection, tables: Mapping[str, pa.Table]) -> None
 
 
 def load_signatures(connection: Connection, profile: str) -> list[tuple[str, str]]:
-    """Each signature's class and evidence."""
-    query = "SELECT class_id, evidence FROM signatures WHERE profile = ? ORDER BY signature"
+    """Each signature's class (empty if it has none) and evidence."""
+    query = "SELECT coalesce(class_id, ''), evidence FROM signatures WHERE profile = ? ORDER BY signature"
     return connection.execute(query, [profile]).fetchall()
 
 

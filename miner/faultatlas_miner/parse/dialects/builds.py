@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from faultatlas_miner.parse.tokens import Alarm, Rule, Token, line_before, number
 
 _COMPILED_AT = re.compile(
-    r"(?P<path>[^\s:(]{1,300}(?:\.[\w+]{1,5}|/\w+(?=:\d+:\d)))(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
+    r"(?<![^\s:：(])(?P<path>[^\s:：(]{1,300}(?:\.[\w+]{1,5}|/\w+(?=:\d+:\d)))(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
 )
 _TOOL = re.compile(
     r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $"
@@ -16,7 +16,8 @@ _REST = r"(?P<message>[^\n]{1,600})"
 
 def _read_compiler(found: re.Match[str]) -> Sequence[Token]:
     before = line_before(found.string, found.start(), 320)
-    if where := _COMPILED_AT.search(before, before.rstrip().rfind(" ") + 1):
+    placed = before.rstrip(" :：")[-1:] in "0123456789)"
+    if placed and (where := _COMPILED_AT.search(before, before.rstrip().rfind(" ") + 1)):
         start = found.start() - len(where[0])
         return (
             Alarm(
@@ -29,7 +30,7 @@ def _read_compiler(found: re.Match[str]) -> Sequence[Token]:
                 number(where["line"] or where["row"]),
             ),
         )
-    if _TOOL.search(before[-60:]) or (not before.strip() and found[0].startswith("fatal")):
+    if (before.endswith(": ") and _TOOL.search(before[-60:])) or (not before.strip() and found[0].startswith("fatal")):
         return _read_build(found)
     return () if before.strip() else (Alarm(found.start(), found.start("message"), "log"),)
 

@@ -48,7 +48,7 @@ def _signal(kind: AlarmKind) -> Reader:
 def _read_shell(found: re.Match[str]) -> Sequence[Token]:
     """Without `(core dumped)`, only its place on the line tells a shell's words from a person's."""
     before = line_before(found.string, found.start())
-    alone = not before.strip(' \t`*"') and found.string[found.end() :][:4].lstrip('` *"。')[:1] in "\n"
+    alone = not before.strip(' \t`*"') and found.string[found.end() : found.end() + 4].lstrip('` *"。')[:1] in "\n"
     return (
         _signal("exit")(found) if found["dumped"] or alone or re.search(r"(?:\d{3}|zsh:|\]\s+\d+) +$", before) else ()
     )

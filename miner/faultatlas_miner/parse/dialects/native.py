@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from faultatlas_miner.parse.symbols import reduce_symbol
 from faultatlas_miner.parse.tokens import Call, Opening, Rule, Token, line_before, number
@@ -14,6 +15,7 @@ _REST_OF_FRAME = re.compile(rf"\n|{_NEXT}")
 _GDB_WRAP = re.compile(r"\n\s{0,40}(?:at \S+:\d+|from \S+|\(?[\w@]+=[^\n]{0,2000}|\([^\n]{0,2000})(?=\s)")
 _SOURCE = re.compile(r"(?:\s|^)([^\s()]{1,400}\.[a-zA-Z+]{1,4}):(\d{1,9})(?::\d+)?(?:[\s`]|$)")
 _LIBRARY = re.compile(r"\sfrom (\S+)|\((?:0x\w+ in )?(/[^\s+()]+)(?:\+0x\w+)?\)")
+_FRAME_NUMBERS = tuple(f"#{digit}" for digit in range(10))
 _LLDB_MODULE = re.compile(r"^[\w.+-]{1,80}`")
 _LONGEST_FRAME = 20_000
 
@@ -83,25 +85,32 @@ def _read_bare_list(found: re.Match[str]) -> Sequence[Token]:
     return (Opening(found.start(), found.start(1), "native", True, inside=True, after_message=True), *calls)
 
 
-def read_numbered(text: str, offset: int) -> list[Call]:
-    """A list of `3   symbol` frames. Only the counting tells where each begins, once the lines are flattened."""
-    ending = _END_OF_LIST.search(text, offset, offset + 2_000_000)
-    limit = ending.start() if ending else len(text)
+def read_numbered(text: str, offset: int, strays: int = 60) -> list[Call]:
+    """A list of `3   symbol` frames. Only the counting tells where each begins, once the lines are flattened.
+
+    Up to `strays` numbers in a row may be out of turn: they are inside a symbol, or another rank printed them.
+    """
     heads: list[re.Match[str]] = []
-    for head in _NUMBERED.finditer(text, offset, limit):
-        since = heads[-1].end() if heads else offset
-        gap = text[since : head.start()]
-        if len(gap) > _LONGEST_FRAME or (gap.count("\n") > 8 and gap.count("::") < gap.count("\n") / 3):
+    since, skipped, previous = offset, 0, -1
+    while skipped <= strays and (head := _NUMBERED.search(text, offset, since + (_LONGEST_FRAME if heads else 300))):
+        gap = text[offset : head.start()]
+        lines = gap.count("\n")
+        if _END_OF_LIST.search(gap) or (lines > 8 and gap.count("::") < lines / 3):
             break
-        previous = int(heads[-1][1]) if heads else -1
-        skips = (
-            int(head[1]) > previous and gap.rstrip(" \t")[-1:] in "\n" and "::" in text[head.end() : head.end() + 60]
-        )
-        if int(head[1]) == previous + 1 or skips:
+        offset, index = head.end(), int(head[1])
+        after_a_cut = index > previous and gap.rstrip(" \t")[-1:] in "\n" and "::" in text[offset : offset + 60]
+        if index == previous + 1 or after_a_cut:
             heads.append(head)
+            since, skipped, previous = offset, 0, index
+        else:
+            skipped += 1
     calls = []
-    for head, end in zip(heads, [*(head.start() for head in heads[1:]), limit], strict=False):
-        body = text[head.end() : min(end, head.end() + _LONGEST_FRAME)].partition("\n")[0]
+    for head, following in zip_longest(heads, heads[1:]):
+        limit = following.start() if following else min(len(text), head.end() + _LONGEST_FRAME)
+        line_end = text.find("\n", head.end(), limit)
+        body = text[head.end() : limit if line_end < 0 else line_end]
+        if not following and (ending := _END_OF_LIST.search(body)):
+            body = body[: ending.start()]
         calls.append(_call(head.start(), head.end() + len(body), _ADDRESS.sub("", body, 1), None, head[1]))
     return calls
 
@@ -111,10 +120,17 @@ def _read_headless_list(found: re.Match[str]) -> Sequence[Token]:
     head = re.search(r"(?<![^\s`\]])\d{1,3} +(?:0x\w+p )?(?:void |std::string )?$", line_before(text, start, 48))
     if not head:
         return ()
-    calls = read_numbered(text, start - len(head[0]))
-    printed = text[start : calls[-1].end] if calls else ""
-    if not calls or (len(calls) == 1 and not re.match(r"[^\n]{0,400}\s+(?:-{10}|Error Message)", text[start:][:500])):
+    start -= len(head[0])
+    # One numbered line is a stack only if the next number, or the summary, follows.
+    following = text[start : start + 1000]
+    if (
+        f"{int(head[0].split()[0]) + 1} " not in following
+        and "Error Message" not in following
+        and "Call Stacks" not in following
+    ):
         return ()
+    calls = read_numbered(text, start, strays=8)
+    printed = text[start : calls[-1].end] if calls else ""
     for call in calls:
         call.innermost_first = not _PRINTED_OUTERMOST_FIRST.search(printed[:20_000] + printed[-400:])
     return calls
@@ -123,12 +139,12 @@ def _read_headless_list(found: re.Match[str]) -> Sequence[Token]:
 RULES = (
     Rule(("@ ",), rf"@ {{1,20}}(?:{_HEX}|\(nil\)) ++(?:(?:\d+|\(unknown\))  +(?=[^\s@]))?", _read_glog),
     Rule(
-        ("#",),
+        _FRAME_NUMBERS,
         r"#(?P<index>\d{2,3}) +pc [0-9a-f]{8,16} +(?P<library>\S{1,400})",
         _read_android,
     ),
     Rule(
-        ("#",),
+        _FRAME_NUMBERS,
         rf"#(?P<index>\d{{1,5}})(?: {{1,4}}{_HEX}(?: in\b)? *|: {_HEX} |(?<=frame #\d): |(?<=frame #\d\d): "
         r"| {1,4}(?=<signal|[\w:~<>?]{1,200}+(?:<[^\n]{0,400}>)? \((?:\)|[\w@]+=|\n)|[\w:]+::[^\n]{1,900} (?:from|at) ))",
         _read_debugger,

@@ -19,11 +19,12 @@ CREATE TABLE evidence (
 );
 
 -- What the matcher knows. `home_id` is the first class that the signature was in, which it gets back if a merge ends.
+-- Both ids are null for a known mistake that nobody has reported.
 CREATE TABLE signatures (
     signature VARCHAR NOT NULL,
     profile VARCHAR NOT NULL,
-    class_id VARCHAR NOT NULL,
-    home_id VARCHAR NOT NULL,
+    class_id VARCHAR,
+    home_id VARCHAR,
     evidence VARCHAR NOT NULL
 );
 
