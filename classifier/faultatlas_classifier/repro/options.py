@@ -16,8 +16,8 @@ def quiet(message: str) -> None:
 def _require_positive(options: "Limits | ConfirmSettings") -> None:
     for field in fields(options):
         value = getattr(options, field.name)
-        if isinstance(value, int | float) and not 0 < value < 2**31:
-            raise ValueError(f"{field.name} must be a positive number below 2**31")
+        if isinstance(value, int | float) and not value > 0:
+            raise ValueError(f"{field.name} must be a positive number")
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,9 @@ def confirm(
     classes: Annotated[list[str] | None, typer.Option("--class", metavar="ID", help="Only this class.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Also run what has not changed since its last run.")] = False,
     max_scripts: Annotated[
-        int | None, typer.Option(min=1, max=10**9, help="How many reporters' scripts to run.")
+        int | None, typer.Option(min=1, metavar="N", help="How many reporters' scripts to run.")
     ] = None,
-    max_seconds: Annotated[int | None, typer.Option(min=1, max=10**9, help="When to stop starting scripts.")] = None,
+    max_seconds: Annotated[int | None, typer.Option(min=1, metavar="N", help="When to stop starting scripts.")] = None,
 ) -> None:
     """Classify what is new, then run each class's best reporter script, and the bundled repros, in the sandbox."""
     from faultatlas_flows import confirming, steps
