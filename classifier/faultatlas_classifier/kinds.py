@@ -31,7 +31,7 @@ def diagnose(failure: Failure, message: str, users_own: bool, rules: Rules) -> D
     """`users_own`: it is one of Python's own errors, raised in the reporter's code."""
     facts = {
         "exception": f"{failure.exception or ''} {failure.error_code or ''}".strip(),
-        "source": failure.source_file or "",
+        "form": failure.form,
         "frames": _frame_lines(failure, None),
     }
     text = (message or failure.hint or "")[:500].lower()

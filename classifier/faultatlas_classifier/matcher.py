@@ -23,7 +23,6 @@ CONFIDENCE = {
     "same site": 0.97,
     "same stack": 0.85,
     "like message": 0.9,
-    "like site": 0.9,
     "like stack": 0.7,
     "reworded": 0.8,
     "stackless": 0.8,

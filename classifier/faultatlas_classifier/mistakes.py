@@ -21,7 +21,7 @@ def known_wordings(profile: Profile) -> tuple[tuple[str, Signature], ...]:
     return tuple(
         (
             row["mistake"],
-            signature_of(Failure(**row["failure"], frames=tuple(map(Frame._make, row["frames"]))), profile),
+            signature_of(Failure(**row["failure"], frames=tuple(Frame(*frame) for frame in row["frames"])), profile),
         )
         for row in rows
     )

@@ -11,7 +11,7 @@ from faultatlas_classifier.similarity import terms_of
 
 _RAREST_TERMS = 5
 _WINDOW = 16
-_LEAST_COSINE = 0.3
+_LEAST_COSINE = 0.15
 _CHUNK = 200_000
 
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from faultatlas_classifier.kinds import SETTINGS, diagnose
+from faultatlas_classifier.places import NO_STACK, USERS_CODE, is_named, operations_of, site_of, stack_of, voice_of
 from faultatlas_classifier.rules import Rules, rewrite, rules_of
 from faultatlas_classifier.wording import subject_of, template_of, words_of
 from faultatlas_miner.parse.dialects.crashes import signal_in
-from faultatlas_miner.parse.origins import base_name, is_noise
 from faultatlas_miner.parse.redaction import hide_homes
 from faultatlas_miner.profiles import Profile
-from faultatlas_miner.records import Failure, Frame
+from faultatlas_miner.records import Failure
 
 Basis = Literal["name", "message", "site", "stack", "generic"]
 """What identifies a failure.
@@ -26,15 +26,11 @@ Basis = Literal["name", "message", "site", "stack", "generic"]
 - `generic`: nothing. It is a symptom of many causes.
 """
 
-USERS_CODE = "the reporter's own code"
-
-_MOST_FRAMES = 30
 _LONGEST_TITLE = 110
 _HEAP_DAMAGE = re.compile(
     r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted |Sanitizer|stack smashing"
 )
-_NOT_OPERATIONS = ("forward", "init", "<module>", "run", "next", "fit")
-_ALIAS = re.compile(r"^(?:IA__|__GI_)?_*(?:libc_)?")
+_DIRECTORIES = re.compile(r"(?<![\w.@~:+-])(?:[\w.@~:+-]*+[/\\])++|\d+|[‘’'`\"]| \[\S+\]$")
 _FAMILIES = {
     "IOError": "OSError",
     "FileNotFoundError": "OSError",
@@ -56,6 +52,8 @@ class Signature(NamedTuple):
     cause: str | None
     words: tuple[str, ...]
     frames: tuple[str, ...]
+    offsets: tuple[str, ...]
+    """Of the frames' addresses. They tell that two stacks without symbols are one."""
     checks: frozenset[str]
     sources: frozenset[str]
     operations: frozenset[str]
@@ -71,7 +69,7 @@ class Signature(NamedTuple):
 
     @classmethod
     def from_json(cls, values: list[Any]) -> "Signature":
-        return cls._make([*values[:8], *map(tuple, values[8:10]), *map(frozenset, values[10:])])
+        return cls._make([*values[:8], *map(tuple, values[8:11]), *map(frozenset, values[11:])])
 
 
 def digest(*parts: object) -> str:
@@ -85,31 +83,39 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
     template = template_of(masked)
     words = words_of(template, rules)
     subject = subject_of(message, rules)
-    plain = not subject and not failure.source_file and _is_plain(exception, masked, rules)
-    frames = _stack(failure, profile)
-    site = _site(failure, profile) if plain else ""
+    built = failure.form == "build"
+    plain = not (subject or built or failure.source_file) and _is_plain(exception, masked, rules)
+    if plain and exception == "AttributeError" and not _on_users_object(failure):
+        # The class and the attribute are then some library's, and tell its errors apart.
+        template = template_of(masked, keep_names=True)
+    frames = offsets = NO_STACK
+    site = site_of(failure, profile) if plain else ""
     kind, cause = diagnose(
-        failure,
-        message,
-        site == USERS_CODE or bool(plain and exception and not failure.frames) or _is_users_attribute(failure, subject),
-        rules,
+        failure, message if subject else masked, site == USERS_CODE or bool(plain and exception and not site), rules
     )
 
     basis: Basis
+    identity: tuple[str, ...]
     if exception == "SIGTERM" or (rules.generic.search(message) and not subject):
         basis, identity = "generic", (template,)
     elif subject:
         basis, identity = "name", (subject,)
         site = subject
+    elif built:
+        # A compiler has few sentences. The names in them are what differs.
+        basis, identity, site = "name", (_DIRECTORIES.sub("", masked[:300]),), "build error"
     elif _is_crash(failure, exception, message):
-        named = any(not frame.startswith("?") for frame in frames)
-        basis, identity = ("stack", frames) if named else ("generic", (exception, template))
+        frames, offsets = stack_of(failure, profile)
+        telling = any(map(is_named, frames)) or len(offsets) > 1
+        basis, identity = ("stack", (*frames, *offsets)) if telling else ("generic", (exception, template))
     elif plain:
         site = f"{site}, in a {kind} setting" if site and kind in SETTINGS else site
         basis, identity = "site" if site else "generic", (_FAMILIES.get(exception, exception), template.lower(), site)
     else:
         # A few words could be anyone's. The rest of the sentence makes them one check's.
         basis, identity = "message", words if len(words) > 3 else (template.lower(),)
+        if failure.form == "abort" and failure.check and len(words) < 8:
+            identity = (*identity, _check(failure.check), failure.source_file or "")
     return Signature(
         key=digest(profile.name, basis, identity),
         basis=basis,
@@ -120,11 +126,12 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         kind=kind,
         cause=cause,
         words=words,
-        frames=frames if basis == "stack" else (),
+        frames=frames,
+        offsets=offsets,
         checks=_known([_check(failure.check)]),
         sources=_known([failure.source_file]),
-        operations=_known(rewrite(name.lower(), rules.operations) for name in _operations(failure, profile)),
-        voices=_known([_voice(failure, rules)]),
+        operations=_known(rewrite(name.lower(), rules.operations) for name in operations_of(failure, profile)),
+        voices=_known([voice_of(failure, rules)]),
     )
 
 
@@ -183,6 +190,16 @@ def _telling_error(failure: Failure, profile: Profile) -> tuple[str, str]:
     return failure.exception or "", message
 
 
+def _on_users_object(failure: Failure) -> bool:
+    """Whether the attribute was missing from the reporter's own class. Without a stack there is no telling."""
+    top = failure.frames[:1]
+    return (
+        not top
+        or (top[0].function or "").strip("_") == "getattr"
+        or (top[0].origin == "user" and "self." in (top[0].code or ""))
+    )
+
+
 def _is_plain(exception: str, message: str, rules: Rules) -> bool:
     """Whether the message is Python's own, or too short to be any one check's."""
     length = len(re.findall(r"[^\W\d]{2,}", template_of(message)))
@@ -192,9 +209,14 @@ def _is_plain(exception: str, message: str, rules: Rules) -> bool:
 def title_of(failure: Failure, exception: str, message: str, basis: Basis, site: str, frames: tuple[str, ...]) -> str:
     name = exception if exception.startswith("SIG") else failure.error_code or exception
     if basis == "stack":
-        where = next(frame for frame in frames if not frame.startswith("?"))
+        where = next(filter(is_named, frames), frames[0].lstrip("?") if frames else "code without symbols")
         return f"{name or template_of(message)[:60] or 'Stack'} in {where}"
-    text = hide_homes(message) if basis == "name" else template_of(message, keep_names=not site.startswith(USERS_CODE))
+    text = (
+        re.sub(r"(?<!\S)/\S*/(?=\S+:)", "", hide_homes(message))
+        if basis == "name"
+        else template_of(message, keep_names=not site.startswith(USERS_CODE))
+    )
+    text = text if re.search(r"\w\w", text) else hide_homes(message)
     text = (
         textwrap.shorten(text, _LONGEST_TITLE, placeholder=" …")
         if " " in text[:_LONGEST_TITLE]
@@ -212,71 +234,5 @@ def _is_crash(failure: Failure, exception: str, message: str) -> bool:
     return (not exception and not message) or bool(_HEAP_DAMAGE.search(message))
 
 
-def _is_users_attribute(failure: Failure, subject: str | None) -> bool:
-    builtin = subject and subject.startswith("attribute") and subject.count(".") >= 1
-    return bool(builtin and (not failure.frames or failure.frames[0].origin == "user"))
-
-
-def _name(frame: Frame) -> str:
-    function = (frame.function or "").strip("_")
-    return f"{base_name(frame.file or '').partition('.')[0]}.{function}" if frame.language == "python" else function
-
-
-def _site(failure: Failure, profile: Profile) -> str:
-    frames = [frame for frame in failure.frames if frame.language == "python" and frame.role == "raised" and frame.file]
-    if "recursion" in (failure.message or ""):
-        # Where the limit is hit is chance. The cycle is not.
-        cycle = Counter(frame for frame in frames if not is_noise(frame, profile)).most_common(1)
-        frames = (
-            [frame for frame in frames if frame.origin == "user"][:1]
-            if not cycle or cycle[0][1] == 1
-            else [cycle[0][0]]
-        )
-    for frame in frames:
-        if frame.origin == "user" or (frame.function == "__getattr__" and frames[1:] and frames[1].origin == "user"):
-            return USERS_CODE
-        if not is_noise(frame, profile):
-            return _name(frame)
-    return _name(frames[0]) if frames else failure.source_file or ""
-
-
-def _stack(failure: Failure, profile: Profile) -> tuple[str, ...]:
-    """The frames of the stack that crashed, from the innermost that is not plumbing. Recursion counts once."""
-    native = [frame for frame in failure.frames if frame.language == "cpp"]
-    frames = [frame for frame in native if frame.stack == native[0].stack] or [
-        f for f in failure.frames if f.origin != "user"
-    ]
-    # Whatever is above the signal's delivery is the crash handler.
-    handlers = [index for index, frame in enumerate(frames[:20]) if frame.function == "<signal handler called>"]
-    names = []
-    for frame in frames[handlers[-1] + 1 if handlers else 0 :][:200]:
-        if frame.function is None and frame.file:
-            names.append(f"?{re.split(r'[-.]', base_name(frame.file))[0]}")
-        elif not is_noise(frame, profile):
-            names.append(_ALIAS.sub("", _name(frame) if frame.language == "python" else frame.function or ""))
-    return tuple(dict.fromkeys(names))[:_MOST_FRAMES]
-
-
 def _check(check: str | None) -> str:
     return re.sub(r"\s+|static_cast<\w+>| ?== ?true$|[()]", "", check or "")
-
-
-def _operations(failure: Failure, profile: Profile) -> list[str]:
-    """The operator, and the public function through which the reporter reached it."""
-    public = None
-    python = [frame for frame in failure.frames if frame.language == "python"]
-    for frame in [frame for frame in python if frame.role == "op_creation"] or python:
-        if frame.origin == "user":
-            break
-        if frame.origin == "framework" and frame.function and not is_noise(frame, profile):
-            if frame.function.strip("_") not in _NOT_OPERATIONS:
-                public = frame.function
-    return [name for name in (failure.operator, failure.inferred_operator, public) if name]
-
-
-def _voice(failure: Failure, rules: Rules) -> str | None:
-    paths = "\n".join(
-        [failure.source_path or "", *(f.file or "" for f in failure.frames[:40] if f.origin == "framework")]
-    )
-    era = next((name for name, pattern in rules.eras if pattern.search(paths.replace("\\", "/"))), None)
-    return era and f"{era}/{'native' if failure.source_file else 'python'}"

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from faultatlas_classifier.places import is_named
 from faultatlas_classifier.signatures import Signature
 
 JOIN = 0.5
@@ -22,9 +23,9 @@ _OTHER_MODE = 0.35
 _LONG = 5
 """Words from which a message is more than a phrase."""
 
-_STACK = 0.5
-_DECAY = 0.75
-_UNNAMED = 0.3
+_STACK = 0.3
+_LIBRARY_ONLY = 0.6
+"""The weight of a frame that names its library but not its function."""
 
 
 class Likeness(NamedTuple):
@@ -49,39 +50,40 @@ class Judge:
     """Compares signatures. A frame counts for less the more of the tracker's crashes it stands in."""
 
     def __init__(self, signatures: Iterable[Signature]) -> None:
-        stacks = [signature.frames for signature in signatures if signature.basis == "stack"]
-        self._stacks, self._counts = len(stacks), Counter(frame for frames in stacks for frame in frames)
+        stacks = [signature for signature in signatures if signature.basis == "stack"]
+        self._stacks, self._counts = len(stacks), Counter(term for s in stacks for term in (*s.frames, *s.offsets))
         self._weights = lru_cache(maxsize=1 << 14)(self._weigh)
 
     def compare(self, a: Signature, b: Signature) -> Likeness:
-        if a.basis != b.basis or a.basis in ("generic", "name"):
-            return UNLIKE
-        if a.basis == "stack":
+        if a.basis == b.basis == "stack":
             return self._compare_stacks(a, b)
-        if a.basis == "site":
-            same_place = a.site == b.site and a.exception == b.exception
-            return (
-                Likeness(_scaled(overlap(a.words, b.words), _WORDS_ALONE), f"like error, also raised in {a.site}")
-                if same_place
-                else UNLIKE
-            )
-        return _compare_messages(a, b)
+        return _compare_messages(a, b) if a.basis == b.basis == "message" else UNLIKE
 
-    def _weigh(self, frames: tuple[str, ...]) -> dict[str, float]:
+    def _weigh(self, terms: tuple[str, ...]) -> dict[str, float]:
+        """A unit vector, in which inner and rare frames count most."""
         weights = {
-            frame: _DECAY**depth
-            * (_UNNAMED if frame.startswith("?") else 1)
-            * math.log((self._stacks + 50) / (self._counts[frame] + 5))
-            for depth, frame in enumerate(frames)
+            term: (_LIBRARY_ONLY if term.startswith("?") else 1)
+            * math.log((self._stacks + 50) / (self._counts[term] + 5))
+            / math.sqrt(depth)
+            for depth, term in enumerate(terms, 1)
         }
         length = math.hypot(*weights.values())
-        return {frame: weight / length for frame, weight in weights.items()}
+        return {term: weight / length for term, weight in weights.items()}
+
+    def _cosine(self, a: tuple[str, ...], b: tuple[str, ...]) -> tuple[float, list[str]]:
+        ours, theirs = self._weights(a), self._weights(b)
+        shared = [term for term in ours if term in theirs]
+        return min(1, sum(ours[term] * theirs[term] for term in shared)), shared
 
     def _compare_stacks(self, a: Signature, b: Signature) -> Likeness:
-        ours, theirs = self._weights(a.frames), self._weights(b.frames)
-        shared = [frame for frame in ours if frame in theirs]
-        cosine = sum(ours[frame] * theirs[frame] for frame in shared)
-        return Likeness(_scaled(min(cosine, 1), _STACK), f"like stack, through {', '.join(shared[:2])}")
+        """Names and addresses are two chances to be alike: names outlast a build, and addresses need no symbols."""
+        by_name, names = self._cosine(a.frames, b.frames)
+        by_address, offsets = self._cosine(a.offsets, b.offsets)
+        names = list(filter(is_named, names))
+        # Libraries alone say little, and one offset in common can be chance.
+        score = 1 - (1 - by_name * bool(names)) * (1 - by_address * (len(offsets) > 1))
+        reason = f"like stack, through {', '.join(names[:2])}" if names else "like stack, by its return addresses"
+        return Likeness(_scaled(score, _STACK), reason)
 
 
 def _compare_messages(a: Signature, b: Signature) -> Likeness:
@@ -89,24 +91,26 @@ def _compare_messages(a: Signature, b: Signature) -> Likeness:
     if share < _WORDS_AND_CHECK:
         return UNLIKE
     same_place = a.operations & b.operations or a.sources & b.sources
+    long = min(len(a.words), len(b.words)) >= _LONG
     elsewhere = a.operations and b.operations and not a.operations & b.operations
     if checks := a.checks & b.checks:
         if _is_distinctive(check := max(sorted(checks), key=len)) and (
-            (same_place and not elsewhere) or share >= _WORDS_ALONE
+            (same_place and not elsewhere) or (long and share >= _WORDS_ALONE)
         ):
             return Likeness(_scaled(share, _WORDS_AND_CHECK), f"same failed check, {check}")
-    elif a.checks and b.checks and (a.sources & b.sources or a.voices & b.voices) and share < _NEARLY_ALL:
+    elif a.checks and b.checks and (a.voices & b.voices or not (a.voices and b.voices)):
         # Two checks in one body of code are two mistakes, however alike their author worded them.
-        return UNLIKE
+        if share < _NEARLY_ALL or not long:
+            return UNLIKE
     if a.kind and b.kind and a.kind != b.kind and share < _NEARLY_ALL:
         return UNLIKE
     reason = f"like message ({share:.0%} of its words)"
-    if elsewhere:
-        # Short messages, such as "axis out of range", are alike by chance.
-        return Likeness(_scaled(share, _NEARLY_ALL), reason) if min(len(a.words), len(b.words)) >= _LONG else UNLIKE
-    if same_place:
+    if same_place and not elsewhere:
         return Likeness(_scaled(share, _WORDS_AND_PLACE), f"{reason}, also from {min(same_place)}")
-    return Likeness(_scaled(share, _WORDS_ALONE if min(len(a.words), len(b.words)) >= _LONG else _NEARLY_ALL), reason)
+    if not long and (elsewhere or min(len(a.words), len(b.words)) < _LONG - 1):
+        # Short messages, such as "axis out of range", are alike by chance.
+        return UNLIKE
+    return Likeness(_scaled(share, _WORDS_ALONE if long and not elsewhere else _NEARLY_ALL), reason)
 
 
 def _is_distinctive(check: str) -> bool:
@@ -136,9 +140,7 @@ def compare_rewordings(ours: list[Signature], theirs: list[Signature]) -> Likene
 def terms_of(signature: Signature) -> list[str]:
     """What to look a signature's neighbours up by. Two that `Judge` finds alike share some of these."""
     if signature.basis == "stack":
-        return [f"frame {frame}" for frame in signature.frames[:6]]
-    if signature.basis == "site":
-        return [f"{signature.site} {word}" for word in signature.words]
+        return [f"frame {term}" for term in (*signature.frames[:8], *signature.offsets[:4])]
     if signature.basis == "message":
         return [*signature.words, *(f"check {check}" for check in sorted(signature.checks))]
     return []

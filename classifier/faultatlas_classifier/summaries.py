@@ -1,8 +1,9 @@
 """The rows that describe a class and explain its members."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+
+from packaging.version import Version
 
 from faultatlas_classifier.evidence import Evidence
 from faultatlas_classifier.groups import Group, Wording
@@ -19,7 +20,7 @@ def why_same(signature: Signature) -> str:
         "name": f"same {signature.site}",
         "message": "same message, apart from names and numbers",
         "site": f"same error, raised in {signature.site}",
-        "stack": f"same stack, from {', '.join(signature.frames[:2])}",
+        "stack": "same stack",
         "generic": "a generic symptom, which says too little to group it with any other issue",
     }[signature.basis]
 
@@ -52,9 +53,9 @@ class Summary:
             *max(lead.failures, key=self._merit),
             min(dates, default=None),
             max(dates, default=None),
-            sorted({issue.version for issue in issues if issue.version}, key=_release_order),
+            sorted({issue.version for issue in issues if issue.version}, key=Version),
             len(issues),
-            len({issue.author or issue.key for issue in issues}),
+            len({self._facts[key].commenters[n] or self._facts[key].author or key for key, n in self._failures}),
         )
 
     def _merit(self, failure: tuple[str, int]) -> tuple[bool, int, bool]:
@@ -80,8 +81,3 @@ class Summary:
             if self._evidence[key].main == position:
                 own = signature.kind in SETTINGS and "kind" not in self._group.settled
                 yield key, signature.kind if own else self.kind
-
-
-def _release_order(version: str) -> tuple[list[int], bool, str]:
-    release = re.split("[a-z]", version)[0]
-    return [int(part) for part in release.split(".")], release == version, version

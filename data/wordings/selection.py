@@ -14,7 +14,17 @@ from faultatlas_miner.parse.origins import is_noise, package_path
 from faultatlas_miner.profiles import Profile, any_of
 from faultatlas_miner.records import Failure
 
-_FIELDS = ("exception", "error_code", "operator", "inferred_operator", "message", "hint", "check", "source_file")
+_FIELDS = (
+    "form",
+    "exception",
+    "error_code",
+    "operator",
+    "inferred_operator",
+    "message",
+    "hint",
+    "check",
+    "source_file",
+)
 _BUILD_FOLDER = re.compile(r".*(?=/paddle/(?:fluid|phi|pir|common|utils)/)")
 
 

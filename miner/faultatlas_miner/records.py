@@ -8,6 +8,8 @@ Language = Literal["python", "cpp"]
 Role = Literal["raised", "op_creation", "native"]
 Origin = Literal["framework", "library", "user"]
 ScriptForm = Literal["fenced", "indented", "session", "plain"]
+Form = Literal["exception", "abort", "signal", "exit", "build", "log", "stack"]
+"""How a failure was reported. `abort` is native code giving up with a message, and `stack` has no error at all."""
 Part = Literal["title", "body", "comment"]
 
 
@@ -58,12 +60,15 @@ class Frame(NamedTuple):
     role: Role = "raised"
     stack: int = 0
     """Which of the failure's stacks this frame is in, counted from 0."""
+    page_offset: int | None = None
+    """The last 12 bits of a native frame's address, which are the same in every run of one build."""
 
 
 @dataclass(frozen=True, slots=True)
 class Failure:
     """One event: an error with all the stacks that were printed for it."""
 
+    form: Form = "exception"
     exception: str | None = None
     error_code: str | None = None
     operator: str | None = None

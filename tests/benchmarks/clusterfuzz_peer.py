@@ -4,7 +4,11 @@ import json
 import sys
 import time
 
+from clusterfuzz._internal.metrics import logs
 from clusterfuzz.stacktraces import StackParser
+
+# Its error log wants Google Cloud, and is no part of parsing.
+logs.log_error = lambda *arguments, **options: None
 
 texts = json.load(sys.stdin)
 parser = StackParser()

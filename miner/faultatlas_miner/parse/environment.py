@@ -50,7 +50,7 @@ _GPU = re.compile(
 )
 _GPU_WORDS = ("gpu model", "geforce", "tesla", "rtx", "gtx", "显卡", "nvidia", "gpu")
 _survey = Survey([*(words for _, words, _ in _SYSTEMS), *_GPU_WORDS, "cuda", "cudnn", "runtime api"])
-_RELEASE = re.compile(r"(\d+\.\d+(?:\.\d+)?)(?:[-.]?(rc|a|b)(?:lpha|eta)?[-.]?(\d*)(?![a-z]))?(\.dev\d+)?")
+_RELEASE = re.compile(r"(\d+\.\d+(?:\.\d+)?)(?:[-.]?(rc|a|b)(?:lpha|eta)?[-.]?(\d*)(?![a-z]))?(\.dev\d+)?", re.ASCII)
 
 
 def read_environment(texts: Iterable[str], profile: Profile) -> Environment:

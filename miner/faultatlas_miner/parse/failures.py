@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import get_args
 
 from faultatlas_miner.parse.events import Event, Stack, group
 from faultatlas_miner.parse.joining import join
@@ -12,11 +13,12 @@ from faultatlas_miner.parse.repair import CLUES, repair
 from faultatlas_miner.parse.repeats import distinct
 from faultatlas_miner.parse.rewriting import Rewritten
 from faultatlas_miner.parse.survey import Survey
-from faultatlas_miner.parse.tokens import Call
+from faultatlas_miner.parse.tokens import AlarmKind, Call
 from faultatlas_miner.parse.vendors import vendor_error
 from faultatlas_miner.profiles import Profile
-from faultatlas_miner.records import Failure, Frame, Part
+from faultatlas_miner.records import Failure, Form, Frame, Part
 
+_FORMS: dict[AlarmKind, Form] = {"cause": "abort", **{form: form for form in get_args(Form)}}
 _CHECK = re.compile(
     r"(?:^|Enforce failed\. )Expected (\S{1,200}(?: .{0,600}?)? [=!<>]=? .{1,600}?), but received"
     r"|^enforce (.{1,300}?) failed"
@@ -52,6 +54,7 @@ def _failure(event: Event, text: Rewritten, profile: Profile, part: Part, commen
     start, end = text.original_span(event.start, event.end)
     headless = any(stack.role == "raised" and not stack.headed for stack in event.stacks[:1])
     return Failure(
+        form=_FORMS.get(error.kind, "exception") if event.error else "stack",
         exception=error.exception,
         error_code=error.code,
         operator=error.operator,
@@ -94,7 +97,9 @@ def _frames(event: Event, profile: Profile) -> tuple[Frame, ...]:
         for call in calls:
             language, function, file = call.language, call.function, call.file
             origin = origin_of(language, function if language == "cpp" else None, file, profile)
-            frames.append(Frame(language, function, file, call.line, call.code, origin, role, position))
+            frames.append(
+                Frame(language, function, file, call.line, call.code, origin, role, position, call.page_offset)
+            )
     return tuple(frames)
 
 

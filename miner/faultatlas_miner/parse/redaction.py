@@ -67,7 +67,7 @@ _ANCHORS = AhoCorasick(list(_RULES), implementation=Implementation.DFA)
 _PATTERNS = list(_RULES.values())
 
 _HOME = re.compile(
-    r"""(?:(?:\b[A-Za-z]:|/mnt/[a-z]|/cygdrive/[a-z])[\\/]{1,2}(?i:users)[\\/]{1,2}(?:[^\\/\n"':<>]{1,40}(?=[\\/])|[^\\/\s"':<>]{1,40})"""
+    r"""(?:(?:(?:\b[A-Za-z]:|/mnt/[a-z]|/cygdrive/[a-z])[\\/]{1,2}|\\{1,2})(?i:users)[\\/]{1,2}(?:[^\\/\n"':<>]{1,40}(?=[\\/])|[^\\/\s"':<>]{1,40})"""
     r"""|(?:/usr/local/google|/export)?/(?:home\d?(?:/(?:disk\d+|users))?|Users)/[^\\/\s"':<>]{1,64})"""
 )
 

@@ -50,6 +50,7 @@ class Call:
     innermost_first: bool = False
     """The order of this dialect, for a stack whose heading is missing."""
     after_message: bool = False
+    page_offset: int | None = None
     needs_heading: bool = True
     """Its dialect prints a heading, so a stack without one has lost its top."""
 

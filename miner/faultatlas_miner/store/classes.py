@@ -18,6 +18,8 @@ class IssueFacts(NamedTuple):
     created_at: datetime | None
     version: str | None
     has_script: bool
+    commenters: list[str | None]
+    """By failure, who pasted it in a comment."""
 
 
 class Pending(NamedTuple):
@@ -55,8 +57,12 @@ def load_pending(connection: Connection, profile: str, version: str) -> list[Pen
 def load_facts(connection: Connection) -> list[IssueFacts]:
     query = """
         SELECT issue_key, profile, number, author, created_at, framework_version,
-               issue_key IN (SELECT issue_key FROM scripts)
-        FROM issues JOIN parses USING (issue_key) ORDER BY created_at NULLS FIRST, number, issue_key"""
+               issue_key IN (SELECT issue_key FROM scripts), coalesce(commenters, [])
+        FROM issues JOIN parses USING (issue_key) LEFT JOIN (
+            SELECT issue_key, list(author ORDER BY failure) AS commenters
+            FROM failures LEFT JOIN comments USING (issue_key, comment) GROUP BY ALL
+        ) USING (issue_key)
+        ORDER BY created_at NULLS FIRST, number, issue_key"""
     return list(map(IssueFacts._make, connection.execute(query).fetchall()))
 
 

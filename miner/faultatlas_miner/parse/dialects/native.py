@@ -13,9 +13,11 @@ _NEXT = (
 )
 _REST_OF_FRAME = re.compile(rf"\n|{_NEXT}")
 _GDB_WRAP = re.compile(r"\n\s{0,40}(?:at \S+:\d+|from \S+|\(?[\w@]+=[^\n]{0,2000}|\([^\n]{0,2000})(?=\s)")
+_VARIABLES = re.compile(r"(?:\n[ \t]++(?:\w+ = |\w[^\n=]{0,200} = |[{}])[^\n]*+)++")
 _SOURCE = re.compile(r"(?:\s|^)([^\s()]{1,400}\.[a-zA-Z+]{1,4}):(\d{1,9})(?::\d+)?(?:[\s`]|$)")
 _LIBRARY = re.compile(r"\sfrom (\S+)|\((?:0x\w+ in )?(/[^\s+()]+)(?:\+0x\w+)?\)")
 _FRAME_NUMBERS = tuple(f"#{digit}" for digit in range(10))
+_LAST_DIGITS = re.compile(r"(?<!\+)0x[0-9a-f]{2,13}([0-9a-f]{3})(?![0-9a-f])")
 _LLDB_MODULE = re.compile(r"^[\w.+-]{1,80}`")
 _LONGEST_FRAME = 20_000
 
@@ -33,8 +35,13 @@ def _rest(text: str, offset: int) -> int:
     return found.start() if found else min(len(text), offset + _LONGEST_FRAME)
 
 
-def _call(start: int, end: int, symbol: str | None, file: str | None = None, index: str | None = None) -> Call:
-    return Call(start, end, "cpp", reduce_symbol(symbol), file, None, None, number(index), innermost_first=True)
+def _call(
+    start: int, end: int, symbol: str | None, head: str, file: str | None = None, index: str | None = None
+) -> Call:
+    """`head` is the part of the frame that may hold its address."""
+    address = _LAST_DIGITS.search(head[-60:])
+    offset = int(address[1], 16) if address and address[0].strip("0x") else None
+    return Call(start, end, "cpp", reduce_symbol(symbol), file, None, None, number(index), True, page_offset=offset)
 
 
 def _read_glog(found: re.Match[str]) -> Sequence[Token]:
@@ -42,7 +49,7 @@ def _read_glog(found: re.Match[str]) -> Sequence[Token]:
     if line_before(text, found.start(), 8).rstrip().endswith("PC:"):
         return ()
     end = _rest(text, found.end())
-    return (_call(found.start(), end, text[found.end() : end]),)
+    return (_call(found.start(), end, text[found.end() : end], found[0]),)
 
 
 def _read_debugger(found: re.Match[str]) -> Sequence[Token]:
@@ -57,29 +64,32 @@ def _read_debugger(found: re.Match[str]) -> Sequence[Token]:
         end = _rest(text, wrapped.start() + 1)
     body = text[found.end() : end]
     symbol = _LLDB_MODULE.sub("", body, 1)
-    call = _call(found.start(), end, None, None, found["index"])
+    call = _call(found.start(), end, None, found[0], None, found["index"])
     if source := _SOURCE.search(body[-500:]):
         call.file, call.line = source[1], int(source[2])
         symbol = symbol.partition(source[1])[0].removesuffix(" at ")
     elif library := _LIBRARY.search(body[-500:]):
         call.file = library[1] or library[2]
     call.function = "<signal handler called>" if symbol.startswith("<signal") else reduce_symbol(symbol)
+    # `bt full` prints each frame's variables, and a string among them may quote an error.
+    if variables := _VARIABLES.match(text, end):
+        call.end = variables.end()
     return (call,)
 
 
 def _read_android(found: re.Match[str]) -> Sequence[Token]:
     end = _rest(found.string, found.end())
     symbol = re.search(r"\((?!offset |BuildId|deleted)(.*)", found.string[found.end() : end])
-    return (_call(found.start(), end, symbol and symbol[1].rstrip(") "), found["library"], found["index"]),)
+    return (_call(found.start(), end, symbol and symbol[1].rstrip(") "), "", found["library"], found["index"]),)
 
 
 def _read_library_frame(found: re.Match[str]) -> Sequence[Token]:
-    return (_call(*found.span(), found["symbol"], found["library"], found.groupdict().get("index")),)
+    return (_call(*found.span(), found["symbol"], found[0], found["library"], found.groupdict().get("index")),)
 
 
 def _read_bare_list(found: re.Match[str]) -> Sequence[Token]:
     calls = [
-        _call(found.start(1) + line.start(), found.start(1) + line.end(), line[0])
+        _call(found.start(1) + line.start(), found.start(1) + line.end(), line[0], "")
         for line in re.finditer(r"\S[^\n]*", found[1])
     ]
     return (Opening(found.start(), found.start(1), "native", True, inside=True, after_message=True), *calls)
@@ -111,7 +121,7 @@ def read_numbered(text: str, offset: int, strays: int = 60) -> list[Call]:
         body = text[head.end() : limit if line_end < 0 else line_end]
         if not following and (ending := _END_OF_LIST.search(body)):
             body = body[: ending.start()]
-        calls.append(_call(head.start(), head.end() + len(body), _ADDRESS.sub("", body, 1), None, head[1]))
+        calls.append(_call(head.start(), head.end() + len(body), _ADDRESS.sub("", body, 1), body[:20], None, head[1]))
     return calls
 
 

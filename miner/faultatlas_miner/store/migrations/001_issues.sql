@@ -42,6 +42,7 @@ CREATE TABLE parses (
 CREATE TABLE failures (
     issue_key VARCHAR NOT NULL,
     failure INTEGER NOT NULL,
+    form VARCHAR NOT NULL,
     exception VARCHAR,
     error_code VARCHAR,
     operator VARCHAR,
@@ -74,7 +75,8 @@ CREATE TABLE frames (
     code VARCHAR,
     origin VARCHAR NOT NULL,
     role VARCHAR NOT NULL,
-    stack INTEGER NOT NULL
+    stack INTEGER NOT NULL,
+    page_offset INTEGER
 );
 
 CREATE TABLE scripts (
