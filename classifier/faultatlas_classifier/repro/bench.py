@@ -16,7 +16,7 @@ from faultatlas_classifier.repro.preparing import needs_cold_start
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.releases.shelf import locked
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
-from faultatlas_classifier.repro.sandbox.launcher import Attempt, Plan, Sandbox, Unavailable, last_line
+from faultatlas_classifier.repro.sandbox.launcher import STARTUP_SECONDS, Attempt, Plan, Sandbox, Unavailable, last_line
 
 # A script is started at least twice. Further repeats are made only while they are this cheap.
 _REPEAT_SECONDS = 3
@@ -87,7 +87,8 @@ class Bench:
         self._forks = not self.gpu and not self._pool.submit(self._attempt, "", warm=True).result().cold
         if self._forks:
             return None
-        probe = self.run(self._recipe.gpu_probe if self.gpu else self._recipe.preload)
+        code = self._recipe.gpu_probe if self.gpu else self._recipe.preload
+        probe = self._pool.submit(self._attempt, code, warm=False, seconds=STARTUP_SECONDS).result()
         if probe.status != 0:
             task = "use the GPU" if self.gpu else "be imported"
             cause = f"it reached the {probe.stopped_by} limit" if probe.stopped_by else last_line(probe.output)
@@ -107,19 +108,19 @@ class Bench:
             attempts.append(self._attempt(job.code, warm))
         return attempts
 
-    def _attempt(self, code: str, warm: bool) -> Attempt:
+    def _attempt(self, code: str, warm: bool, seconds: float | None = None) -> Attempt:
         if warm:
             with suppress(Unavailable), self._warm_sandbox() as sandbox:
-                return self._supervised(sandbox, code)
+                return self._supervised(sandbox, code, seconds)
         with self._cold_sandbox() as sandbox:
-            return self._supervised(sandbox, code)
+            return self._supervised(sandbox, code, seconds)
 
-    def _supervised(self, sandbox: Sandbox, code: str) -> Attempt:
+    def _supervised(self, sandbox: Sandbox, code: str, seconds: float | None) -> Attempt:
         self._busy.add(sandbox)
         try:
             if self._stopped:
                 raise CancelledError
-            return sandbox.run(code)
+            return sandbox.run(code, seconds)
         finally:
             self._busy.discard(sandbox)
 

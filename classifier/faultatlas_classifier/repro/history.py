@@ -157,7 +157,8 @@ def _confirmed(script: History) -> Status:
 def _unconfirmed(scripts: Iterable[History]) -> Status:
     order = ("flaky", "passed", "different", "timeout", "incompatible", "not-run", "reproduced")
     newest_first = [(run, verdict, script) for script in scripts for run, verdict in reversed(script.verdicts.items())]
-    run, verdict, script = min(newest_first, key=lambda entry: order.index(entry[1].name))
+    # A release that lacks the script's whole API says less than one on which the script got somewhere.
+    run, verdict, script = min(newest_first, key=lambda e: (order.index(e[1].name), "No module named" in e[1].reason))
     return Status("unconfirmed", f"{verdict.name} on {run.release}: {verdict.reason}", repro_id=script.repro.repro_id)
 
 

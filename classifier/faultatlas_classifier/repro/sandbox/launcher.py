@@ -24,7 +24,8 @@ from faultatlas_classifier.repro.sandbox.usage import exceeded_limit
 from faultatlas_miner.errors import FaultatlasError
 
 _POLL_SECONDS = 0.05
-_STARTUP_SECONDS = 120
+STARTUP_SECONDS = 120
+"""What a framework may take to load for the first time."""
 _KEPT_HEAD, _KEPT_TAIL = 32 << 10, 256 << 10
 _HARNESS_FRAME = re.compile(r'^ *File "/faultatlas/harness\.py", line \d+, in \S+\n(?: +(?!File ")\S.*\n){0,2}', re.M)
 
@@ -107,14 +108,14 @@ class Sandbox:
             with suppress(OSError):
                 signal.pidfd_send_signal(init, signal.SIGKILL)
 
-    def run(self, code: str) -> Attempt:
+    def run(self, code: str, seconds: float | None = None) -> Attempt:
         started = time.monotonic()
         reader, writer = _pipe()
         with reader:
             with writer, _file_holding(code.encode(errors="replace")) as script, suppress(ConnectionError):
                 socket.send_fds(self._control, [harness.READY], [script.fileno(), writer.fileno()])
             output = bytearray()
-            stopped_by = self._supervise(reader, output, started + self.plan.limits.seconds)
+            stopped_by = self._supervise(reader, output, started + (seconds or self.plan.limits.seconds))
             answer = b"" if stopped_by else self._receive()
             if not (answer and self.plan.preload):
                 self.close()
@@ -171,7 +172,7 @@ class Sandbox:
     def _launch(self) -> None:
         keep = self._resources.enter_context
         self._control, inside = socket.socketpair()
-        keep(self._control).settimeout(_STARTUP_SECONDS)
+        keep(self._control).settimeout(STARTUP_SECONDS)
         log = keep(_file_holding(bytes(_KEPT_TAIL)))
         (info, info_writer), (gate, gate_opener) = _pipe(), _pipe()
         try:

@@ -16,20 +16,22 @@ def exceeded_limit(root: Path, limits: Limits) -> str | None:
         disks = [os.statvfs(f"{root}{folder}") for folder in harness.WRITABLE]
     except (FileNotFoundError, ProcessLookupError):
         return None
-    resident = {process: _kilobytes(process, "status", "VmRSS") for process in processes}
+    resident = {process: _kilobytes(process, "status", "Rss") for process in processes}
     # Forked workers share most of their pages. Counting each page once is slow, so it is the second opinion.
-    shares = (_kilobytes(process, "smaps_rollup", "Pss") or size for process, size in resident.items())
+    shares = (_kilobytes(process, "smaps_rollup", "Pss_") or size for process, size in resident.items())
     if sum(resident.values()) > allowed_kb and sum(shares) > allowed_kb:
         return "memory"
     return "disk" if any(disk.f_files - disk.f_ffree > harness.MAX_FILES for disk in disks) else None
 
 
-def _kilobytes(process: Path, file: str, field: str) -> int:
+def _kilobytes(process: Path, file: str, prefix: str) -> int:
+    """Private and shared memory. Mapped libraries are left out: CUDA's are gigabytes, and the kernel can drop them."""
     try:
         # A process whose first thread has ended shows its memory only through the others.
         for thread in (process / "task").iterdir():
-            if found := re.search(rf"^{field}:\s*(\d+)", (thread / file).read_text(errors="replace"), re.MULTILINE):
-                return int(found[1])
+            text = (thread / file).read_text(errors="replace")
+            if sizes := re.findall(rf"^{prefix}(?:Anon|Shmem):\s*(\d+)", text, re.MULTILINE):
+                return sum(map(int, sizes))
     except OSError:
         pass
     return 0

@@ -6,4 +6,4 @@
 
 import paddle
 
-paddle.ones([4, 3]) + paddle.ones([4, 5])
+paddle.add(paddle.ones([4, 3]), paddle.ones([4, 5]))
