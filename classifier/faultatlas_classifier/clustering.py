@@ -32,7 +32,7 @@ class SignatureClusterer:
     def __init__(self, proven: Iterable[Sequence[str]] = (), mistakes: Mapping[str, str] | None = None) -> None:
         """`proven` lists keys that runs of one script have shown to be one failure.
 
-        `mistakes` names the known cause of some keys. Keys with one cause are joined, and only a proof joins two causes.
+        `mistakes` names the known cause of some keys. Those with one cause are joined; only a proof joins two causes.
         """
         self.proven = proven
         self.mistakes = mistakes or {}

@@ -1,4 +1,4 @@
-"""How well the classes and the triage agree with labels. Decisions and repro runs are left out: they know the answers."""
+"""How well classes and triage agree with labels. Decisions and repro runs are left out: they know the answers."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from faultatlas_classifier.evidence import Evidence
 from faultatlas_classifier.groups import Group, group_failures
-from faultatlas_classifier.matcher import CONFIDENCE, Match, Matcher
+from faultatlas_classifier.matcher import CONFIDENCE, LEAST_CONFIDENCE, Match, Matcher
 from faultatlas_classifier.mistakes import known_wordings
 from faultatlas_miner.profiles import Profile
 
@@ -59,7 +59,7 @@ def bcubed(labels: Mapping[str, str], classes: Mapping[str, Hashable]) -> tuple[
 def evaluate(evidence: Mapping[str, Evidence], labels: Mapping[str, str], profile: Profile) -> Evaluation:
     """`evidence` is in order of time, and holds every labelled issue."""
     outcomes, repeats = _replay(evidence, labels, profile)
-    right = sum(is_right for _, is_right in outcomes)
+    answers = [is_right for match, is_right in outcomes if match.confidence >= LEAST_CONFIDENCE]
     by_sort: dict[str, list[bool]] = defaultdict(list)
     for match, is_right in outcomes:
         by_sort[match.sort].append(is_right)
@@ -67,8 +67,8 @@ def evaluate(evidence: Mapping[str, Evidence], labels: Mapping[str, str], profil
         profile.name,
         len(labels),
         *bcubed(labels, _main_classes(_groups(evidence, profile), evidence)),
-        triage_precision=right / len(outcomes) if outcomes else None,
-        triage_recall=right / repeats if repeats else None,
+        triage_precision=sum(answers) / len(answers) if answers else None,
+        triage_recall=sum(answers) / repeats if repeats else None,
         calibration=tuple(
             Calibration(s, CONFIDENCE[s], len(by_sort[s]), sum(by_sort[s])) for s in CONFIDENCE if s in by_sort
         ),

@@ -26,9 +26,8 @@ class Before:
         """A new parser or profile changes the keys. The failures still show which was which."""
         if wording.signature.key in self.ids:
             return self.ids[wording.signature.key]
-        votes = Counter(
-            self.ids[key] for failure in wording.failures if (key := self.assigned.get(failure)) in self.ids
-        )
+        keys = (self.assigned.get(failure, "") for failure in wording.failures)
+        votes = Counter(self.ids[key] for key in keys if key in self.ids)
         return max(sorted(votes), key=votes.__getitem__) if votes else None
 
 

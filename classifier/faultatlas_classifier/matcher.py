@@ -15,18 +15,22 @@ from faultatlas_miner.store.database import Store
 
 _MOST_CANDIDATES = 400
 _CLEAR_LEAD = 0.05
+_CLOSE = 0.85
 
 # How often each sort of match was right when labelled trackers were replayed; docs/classes.md has the counts.
 CONFIDENCE = {
-    "same message": 0.99,
-    "same name": 0.99,
-    "same site": 0.97,
-    "same stack": 0.85,
-    "like message": 0.9,
-    "like stack": 0.7,
-    "reworded": 0.8,
+    "same message": 0.98,
+    "same name": 0.98,
+    "same site": 0.95,
+    "like message": 0.95,
+    "same stack": 0.9,
     "stackless": 0.8,
+    "reworded": 0.7,
+    "close stack": 0.65,
+    "like stack": 0.25,
 }
+LEAST_CONFIDENCE = 0.5
+"""Triage names no class that is more likely wrong than right."""
 
 
 class Match(NamedTuple):
@@ -101,6 +105,7 @@ class Matcher:
             return None
         likeness, best = ranked[0]
         rival = next((other.score for other, s in ranked if self._class_of[s.key] != self._class_of[best.key]), 0)
+        sort = "close stack" if sort == "like stack" and likeness.score >= _CLOSE else sort
         return self._match(best, sort, likeness.reason) if likeness.score - rival >= _CLEAR_LEAD else None
 
     def _match(self, known: Signature, sort: str, reason: str) -> Match | None:

@@ -139,7 +139,7 @@ def pooled(signatures: Sequence[Signature]) -> Signature:
     """One signature for failures that share a key. It does not depend on their order."""
     if len(signatures) == 1:
         return signatures[0]
-    kinds = Counter((s.kind, s.cause) for s in signatures if s.kind not in (None, *SETTINGS))
+    kinds: Counter[object] = Counter((s.kind, s.cause) for s in signatures if s.kind not in (None, *SETTINGS))
     titles = Counter(s.title for s in signatures)
     first = min(
         signatures,
@@ -179,7 +179,7 @@ def _known(values: Iterable[str | None]) -> frozenset[str]:
 
 
 def _telling_error(failure: Failure, profile: Profile) -> tuple[str, str]:
-    """The root cause, unless that is a library's own control flow, such as a KeyError that it turns into an explanation."""
+    """The root cause, unless that is a library's control flow, such as a KeyError that it turns into an explanation."""
     message = (failure.cause or failure.message or "")[:1000]
     caught = failure.frames and failure.frames[0].origin != "user"
     if caught and failure.exception in ("KeyError", "AttributeError", "StopIteration", "_FallbackException"):

@@ -92,16 +92,16 @@ def _compare_messages(a: Signature, b: Signature) -> Likeness:
         return UNLIKE
     same_place = a.operations & b.operations or a.sources & b.sources
     long = min(len(a.words), len(b.words)) >= _LONG
+    worded_apart = a.voices and b.voices and not a.voices & b.voices
     elsewhere = a.operations and b.operations and not a.operations & b.operations
     if checks := a.checks & b.checks:
         if _is_distinctive(check := max(sorted(checks), key=len)) and (
             (same_place and not elsewhere) or (long and share >= _WORDS_ALONE)
         ):
             return Likeness(_scaled(share, _WORDS_AND_CHECK), f"same failed check, {check}")
-    elif a.checks and b.checks and (a.voices & b.voices or not (a.voices and b.voices)):
+    elif a.checks and b.checks and not worded_apart and (share < _NEARLY_ALL or not long):
         # Two checks in one body of code are two mistakes, however alike their author worded them.
-        if share < _NEARLY_ALL or not long:
-            return UNLIKE
+        return UNLIKE
     if a.kind and b.kind and a.kind != b.kind and share < _NEARLY_ALL:
         return UNLIKE
     reason = f"like message ({share:.0%} of its words)"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from faultatlas_classifier.kinds import SETTINGS, prose_kind
-from faultatlas_classifier.matcher import Match, Matcher
+from faultatlas_classifier.matcher import LEAST_CONFIDENCE, Match, Matcher
 from faultatlas_classifier.repro.history import reported_after_fix
 from faultatlas_classifier.rules import rules_of
 from faultatlas_classifier.signatures import main_of, signature_of
@@ -69,7 +69,7 @@ class Triager:
         signatures = [signature_of(failure, chosen) for failure in parsed.failures]
         signature = signatures[main_of(parsed.failures, signatures)]
         match = self._matcher(chosen).match_signature(signature)
-        if match is None or match.class_id not in self._classes:
+        if match is None or match.confidence < LEAST_CONFIDENCE or match.class_id not in self._classes:
             why = "a generic symptom, which has many causes" if signature.generic else "of no known class"
             return _unknown(issue, signature.kind, f"{why}: {signature.title}")
 

@@ -21,7 +21,8 @@ _VALUES = tuple(
         r"\b(?:(?:paddle|torch|tf|np|numpy|VarType)\.)?(?i:u?int|b?float|complex|fp|bf)\d{1,3}(?:_t|_ref)?\b",
         r"\b(?:double|float|long|int|bool)\b(?![(])|\b(?:None|nan|inf)\b(?=[,\])])|\?(?=[,\])])",
         # numbers, and generated names such as fc_0.w_0
-        r"\b0x[0-9a-fA-F]+|\b[\w.@]{1,80}_\d[\w.@]{0,80}(?<!\.)|(?<![A-Za-z_])-?\d++(?!\.x\b)(?:\.\d*(?=\d| ?[KMGTPE]i?B)\d*)*(?:e[-+]?\d+)?(?: ?[KMGTPE]i?B\b|[LfB]\b)?",
+        r"\b0x[0-9a-fA-F]+|\b[\w.@]{1,80}_\d[\w.@]{0,80}(?<!\.)"
+        r"|(?<![A-Za-z_])-?\d++(?!\.x\b)(?:\.\d+|\.(?= ?[KMGTPE]i?B))*(?:e[-+]?\d+)?(?: ?[KMGTPE]i?B\b|[LfB]\b)?",
         # shapes and other lists of what is masked by now
         r"(?<![\w\]])[\[({][…,\s\[\]()]{0,400}…[…,\s\[\]()]{0,400}?[\])}]",
         r"…(?:[,\s]+…)+",

@@ -134,8 +134,10 @@ def _profile(folder: Path | None, name: str) -> Profile:
     table = tables[BASE] if name == BASE else _extend(tables[BASE], tables[name])
     try:
         _check_shape(tables[BASE], table)
+        for rule in (*table["banners"], *table["notices"]):
+            re.compile(rule["pattern"])
         return _compile(name, table)
-    except (re.error, TypeError) as error:
+    except (re.error, TypeError, KeyError) as error:
         raise FaultatlasError(f"profile {name}: {error}") from error
 
 

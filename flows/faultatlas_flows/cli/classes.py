@@ -1,6 +1,6 @@
 """`faultatlas classify`, `classes`, `show` and `search`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -30,13 +30,16 @@ def classify() -> None:
 @app.command()
 def classes(
     kind: Annotated[str | None, typer.Option(help="Only this kind, such as shape.")] = None,
-    status: Annotated[str | None, typer.Option(help="Only this status, such as regressed.")] = None,
+    status: Literal["unconfirmed", "confirmed", "fixed", "regressed", "changed", "intended"] | None = None,
     limit: Limit = 30,
     as_json: arguments.AsJson = False,
 ) -> None:
     """List the classes, largest first."""
+    from faultatlas_classifier.kinds import USUAL_CAUSE
     from faultatlas_miner.store.catalogue import list_classes
 
+    if kind is not None and kind not in USUAL_CAUSE:
+        raise UsageError(f"there is no kind {kind!r}; choose from {', '.join(USUAL_CAUSE)}")
     with Workspace.from_environment().store.read() as connection:
         rows = list_classes(connection, kind, status, limit or None)
     _print_classes(

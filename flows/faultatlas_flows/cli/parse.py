@@ -29,6 +29,7 @@ def parse(
 ) -> None:
     """Show the failures in issues. Stores nothing."""
     profiles = Workspace.from_environment().profiles
+    profiles.choose(profile, repo)
     files = IssueFiles(arguments.paths_or_input(paths), repo, encoding)
     issues = latest(files)
     if as_json:

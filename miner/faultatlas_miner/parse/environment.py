@@ -45,8 +45,12 @@ _SYSTEMS = tuple(
 )
 _GPU = re.compile(
     r"[ \t:：/,，(（*张\n]"
-    r"((?:rtx|gtx|gt(?= ))[ -]?a?\d{3,4}(?: ?(?:ti|super))?|titan ?(?:xp?|v|rtx)|[avph]100|[ah]800|h200?|a[134]0|p40?|k[248]0"
+    r"((?:rtx|gtx|gt(?= ))[ -]?a?\d{3,4}(?: ?(?:ti|super))?|titan ?(?:xp?|v|rtx)|[avph]100|[ah]800|h200?"
+    r"|a[134]0|p40?|k[248]0"
     r"|t4|l40?s?|[1-5]0[5-9]0 ?ti|[2-5]0[6-9]0(?= ?(?:显卡|gpu|\n)))(?![a-z\d.=]|_)"
+)
+_OF_A_SYSTEM = re.compile(
+    r"\b(?:os|on|under|microsoft|platform|system|distribution)\b|系统|环境|平台|在 ?windows|windows ?[下上]"
 )
 _GPU_WORDS = ("gpu model", "geforce", "tesla", "rtx", "gtx", "显卡", "nvidia", "gpu")
 _survey = Survey([*(words for _, words, _ in _SYSTEMS), *_GPU_WORDS, "cuda", "cudnn", "runtime api"])
@@ -93,7 +97,11 @@ def _release(version: str | None) -> str | None:
 def _system(text: str, words: Mapping[str, int]) -> str | None:
     for name, word, pattern in _SYSTEMS:
         found = _stated(pattern, text, words[word]) if word in words else None
-        if found and (found[1] or word != "win"):
+        # People also write of sliding windows.
+        vague = word == "win" or (
+            found and word == "windows" and not _OF_A_SYSTEM.search(text, max(0, found.start() - 40), found.end() + 4)
+        )
+        if found and (found[1] or not vague):
             return f"{name} {found[1]}" if found[1] else name
     return None
 

@@ -124,16 +124,16 @@ class _Grouper:
         if call.language == "cpp":
             # Debuggers print a lot between the signal and its stack, and between two threads' stacks.
             event = event or self._nearby(call, _WITHIN_STACK_LINES * 5)
-            belongs = event and (
-                event.incomplete or (event.error and event.error.kind != "exception") or self._nearby(call, 1)
-            )
-        else:
-            belongs = event and (
-                call.after_message or call.innermost_first or (event.incomplete and self._nearby(call, 3))
-            )
         role: Role = "native" if call.language == "cpp" else "raised"
         stack = Stack(role, call.innermost_first, headed=not call.needs_heading, calls=[call])
-        self._open(event if event and belongs else self._begin(call), stack, call)
+        self._open(event if event and self._belongs(call, event) else self._begin(call), stack, call)
+
+    def _belongs(self, call: Call, event: Event) -> bool:
+        """Whether a stack without a heading is part of the event before it."""
+        if call.language == "cpp":
+            crashed = event.error is not None and event.error.kind != "exception"
+            return event.incomplete or crashed or self._nearby(call, 1) is not None
+        return call.after_message or call.innermost_first or (event.incomplete and self._nearby(call, 3) is not None)
 
     def _extends(self, event: Event, stack: Stack, call: Call) -> bool:
         if stack.language != call.language:

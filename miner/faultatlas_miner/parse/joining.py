@@ -35,7 +35,7 @@ def join(text: str, events: list[Event], profile: Profile) -> list[Event]:
 
 
 def _kind(event: Event) -> str | None:
-    return event.error and event.error.kind
+    return event.error.kind if event.error else None
 
 
 def _message(event: Event) -> str:

@@ -10,7 +10,7 @@ _REFERENCE = re.compile(
     r"|issue ?|PR ?)(?P<number>\d{1,9})(?!\d)",
     re.ASCII,
 )
-_SENTENCE = re.compile(r"[^\n。！]+")
+_SENTENCE_END = re.compile(r"[\n。！]|\. ")
 _FIX = re.compile(r"(?i)\b(?:fixed|resolved|solved|addressed|closed) (?:by|in|with|via)\b|修复|修好")
 _DUPLICATE = re.compile(
     r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b|同一个?问题|重复|请移步"
@@ -24,9 +24,9 @@ def find_links(issue: Issue) -> tuple[Link, ...]:
 
 
 def _links(text: str, repo: str) -> Iterator[Link]:
-    for sentence in _SENTENCE.findall(text):
+    for sentence in _SENTENCE_END.split(re.sub(r"(?m)^>.*", "", text)):
         fix, duplicate = _FIX.search(sentence), _DUPLICATE.search(sentence)
-        if (fix or duplicate) and not _DOUBT.search(sentence) and not sentence.startswith(">"):
+        if (fix or duplicate) and not _DOUBT.search(sentence):
             for found in _REFERENCE.finditer(sentence[:1000]):
                 target = f"{(found['url'] or found['repo'] or repo).lower()}#{int(found['number'])}"
                 yield Link("duplicate" if duplicate else "fix", target)

@@ -10,7 +10,10 @@ from faultatlas_miner.profiles import Profile
 LONGEST_MESSAGE = 4000
 
 _FILE = r"\.(?:cc|h|cu|cpp|cuh|hpp|c|kps|mm)"
-_LOCATION = rf"(?:[(（]at\s+|at\s{{0,3}}[\[(（])(?P<path>[^()\[\]（）]{{1,300}}?{_FILE})\s?[:：]\s?(?P<line>\d{{1,7}})\s?[)\]）]"
+_LOCATION = (
+    r"(?:[(（]at\s+|at\s{0,3}[\[(（])"
+    rf"(?P<path>[^()\[\]（）]{{1,300}}?{_FILE})\s?[:：]\s?(?P<line>\d{{1,7}})\s?[)\]）]"
+)
 _TAIL = re.compile(rf"(?=[\[(（a])(?:\[(?:Hint|Advise)[:：]|\[operator\s*<|{_LOCATION})")
 _HINT = re.compile(
     r"\s*\[(?:Hint|Advise)[:：]\s*(.{0,2000}?)\](?=\s*(?:[(（]at\s|at\s*[\[(]|\[operator|\[Advise)|[ \t]*(?:\n|$))",

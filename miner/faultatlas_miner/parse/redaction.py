@@ -59,7 +59,8 @@ _ASSIGNED = re.compile(
     r"""(?:_?(?i:key|id|access_key))?(?:\\?['"])?[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S*\d))[ \t]{0,3}+"""
     r"""(?:\\?['"](?P<quoted>[^'"\n\\]{4,2000}+)|(?P<bare>[^\s'"`,;&()\[\]{}<>$]{4,2000}+)(?![(\[]))"""
 )
-_CODE_OR_WORD = re.compile(r"[A-Za-z_][A-Za-z_.]*:?|-?[\d.]{1,5}|[<\[{$].*|[/~].*|\*+")
+_NAME_IN_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]*:?")
+_VAGUE_NAMES = ("token", "_key", "_pass", "_sk", "_ak", "credential")
 _RULES: dict[str, re.Pattern[str] | None] = dict.fromkeys(_NAMES) | {
     anchor: re.compile(pattern) for anchors, pattern in _TOKENS.items() for anchor in anchors
 }
@@ -76,7 +77,7 @@ def redact(text: str) -> str:
     """The text with each secret overwritten by asterisks. Its length is kept, so spans hold in both versions."""
     pieces: list[str] = []
     done = 0
-    for index, start, end in _ANCHORS.find_matches_as_indexes(text):
+    for index, start, end in _ANCHORS.find_matches_as_indexes(text, overlapping=True):
         if start < done:
             continue
         pattern = _PATTERNS[index]
@@ -94,19 +95,15 @@ def _assigned(text: str, start: int, end: int) -> re.Match[str] | None:
     if not found:
         return None
     name, value = text[start:end], found["quoted"] or found["bare"]
-    certain = name.isupper() or name.lower() != "token"
-    if "=" not in found[0] and ":" not in found[0] and "：" not in found[0] and text[start - 2 : start] != "--":
+    sign = text[end : found.start(found.lastindex or 0)]
+    if not re.search("[:=：]", sign) and text[start - 2 : start] != "--":
         return None
-    if found["quoted"]:
-        return found if value[0] not in "<[{$" and (certain or (len(value) >= 16 and " " not in value)) else None
-    if not _CODE_OR_WORD.fullmatch(value):
-        return found if certain or len(value) >= 16 else None
-    # `NAME=word`, as an environment prints it
-    return (
-        found
-        if name.isupper() and text[found.start("bare") - 2] != " " and value[0].isalpha() and "." not in value
-        else None
-    )
+    if value[0] in "<[{$*/~" or (value.replace(".", "").lstrip("-").isdigit() and len(value) < 6):
+        return None
+    in_environment = name.isupper() and " =" not in sign and "= " not in sign
+    looks_random = len(value) >= 16 and " " not in value and (found["quoted"] or not _NAME_IN_CODE.fullmatch(value))
+    is_literal = found["quoted"] or not _NAME_IN_CODE.fullmatch(value) or ("=" not in sign and name.islower())
+    return found if in_environment or looks_random or (is_literal and name.lower() not in _VAGUE_NAMES) else None
 
 
 def hide_homes(text: str) -> str:

@@ -4,14 +4,13 @@ Flattening, gluing and double spacing need no repair: the lexer finds a token an
 """
 
 import html
-import os
 import re
 from collections.abc import Mapping
 from itertools import islice
 
 from faultatlas_miner.parse.rewriting import Rewritten
 from faultatlas_miner.parse.survey import Survey
-from faultatlas_miner.parse.tokens import line_before
+from faultatlas_miner.parse.tokens import line_before, shared_start
 from faultatlas_miner.parse.wrapping import unwrap
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
@@ -26,7 +25,8 @@ _PREFIXES = (
     _RANK,
     _STAMP,
     # logcat, with and without the time and the process
-    rf"(?:{_DATE} {_CLOCK}:? +)?(?:\d+ +\d+ [VDIWEFA] [^:\n]{{1,40}}:|(?:\d+-\d+/\S+ )?[VDIWEFA]/[\w.-]{{1,40}}[ (\d)]{{0,16}}:)",
+    rf"(?:{_DATE} {_CLOCK}:? +)?(?:\d+ +\d+ [VDIWEFA] [^:\n]{{1,40}}:|"
+    r"(?:\d+-\d+/\S+ )?[VDIWEFA]/[\w.-]{1,40}[ (\d)]{0,16}:)",
     rf"{_DATE} {_CLOCK} +\d+-\d+ +\S+ +\S+ +[VDIWEFA] ",
     rf"{_DATE} {_CLOCK}(?= )",
     rf"\[{_CLOCK}\](?:[Wi ]?:)?|\[Step \d+/\d+\]",
@@ -152,7 +152,7 @@ def _strip_unknown_prefix(work: Rewritten, line_starts: list[str]) -> None:
     if not heads:
         return
     # The first line of a paste often has prose before it, or has lost its prefix.
-    words = os.path.commonprefix(heads[1:] if len(heads) > 2 else heads)[::-1]
+    words = shared_start(heads[1:] if len(heads) > 2 else heads)[::-1]
     if not words or (not _PREFIX_WORD.search(words[-1].replace("0", "00")) and words[-1] != "-"):
         return
     if re.fullmatch(r"[\w.]*(?i:error|exception):", words[-1]):

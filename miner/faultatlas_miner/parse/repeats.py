@@ -1,10 +1,10 @@
 """Counting a failure once, however often it is printed, quoted or retold."""
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from faultatlas_miner.parse.tokens import shared_start
 from faultatlas_miner.records import Failure
 
 MAX_FAILURES = 50
@@ -68,5 +68,5 @@ def _same(a: _Seen, b: _Seen) -> bool:
         # The shell, the handler and the debugger each have their own words for one signal.
         return not (a.failure.check and b.failure.check) or a.failure.check == b.failure.check
     short, long = sorted((a.gist, b.gist), key=len)
-    shared = len(os.path.commonprefix([short, long]))
+    shared = len(shared_start([short, long]))
     return bool(short) and (short == long or shared >= max(8, 0.8 * len(short)) or (len(short) >= 20 and short in long))

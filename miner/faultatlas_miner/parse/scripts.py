@@ -37,7 +37,8 @@ _SESSION_LINE = re.compile(r"\n[ \t]{0,16}+(?:>>>|\.\.\.:?|In \[\d+\]:)(?: ([^\n
 _OUTPUT = re.compile(r"\n(?:-{20}|-+> \d|[\w.]{1,80}+(?<=Error): |[IWEF]\d{4} |\d{4}-\d\d-\d\d[ T])")
 _TRACEBACK = re.compile(r'\n[^#\n]{0,120}?(?:raceback \(most|File "[^\n]{1,400}", line \d)')
 _STATEMENT = re.compile(
-    r"[ \t]|$|#(?!#)|[@)\]}]|(?:import|from|def|class|for|while|if|elif|else|with|try|except|finally|assert|del|return)\b.*[^.?]$"
+    r"[ \t]|$|#(?!#)|[@)\]}]|(?:import|from|def|class|for|while|if|elif|else|with|try|except|finally|assert"
+    r"|del|return)\b.*[^.?]$"
     r"|[A-Za-z_(\[][\w.,\[\]()'\": ]{0,120}?[-+*/]?=|[A-Za-z_][\w.]*[(\[]",
     re.A,
 )

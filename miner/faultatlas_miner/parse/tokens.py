@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from faultatlas_miner.records import Language, Role
@@ -96,6 +97,10 @@ class Rule:
 
 def number(digits: str | None) -> int | None:
     return int(digits) if digits else None
+
+
+def shared_start(sequences: Sequence[Sequence[str]]) -> list[str]:
+    return [items[0] for items in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False))]
 
 
 def line_before(text: str, offset: int, limit: int = 200) -> str:

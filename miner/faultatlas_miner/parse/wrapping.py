@@ -44,7 +44,7 @@ def _ends_there(text: str, cut: int, width: int) -> bool:
 
 
 def _width(text: str, broken: re.Match[str] | None) -> int | None:
-    """The terminal's width: a length at which a token is cut, which other lines have and their neighbours do not pass."""
+    """The terminal's width: a length that cuts a token, that other lines have, and that no neighbour passes."""
     cuts = [broken.end() - 1] if broken else []
     cuts += [found.start() for found in islice(_MID_TOKEN.finditer(text), _MOST_CUTS)]
     for cut in cuts:

@@ -90,7 +90,7 @@ class IssueFiles:
 
 def codec_for(encoding: str) -> str:
     try:
-        name = codecs.lookup(encoding).name
+        name = codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
     except LookupError:
         raise UsageError(f"there is no encoding {encoding!r}") from None
     return "utf-8-sig" if name == "utf-8" else name

@@ -43,6 +43,8 @@ def json_rows(file: TextIO) -> Rows:
     """JSON Lines, an array, or several of either in a row, as `gh api --paginate` prints them."""
     lines = enumerate(iter(lambda: _within_limit(file.readline(LONGEST_DOCUMENT + 1)), ""), 1)
     number, first = next(((number, line) for number, line in lines if line.strip()), (1, ""))
+    if not first:
+        raise OtherDataError("the file is empty")
     if re.fullmatch(r"\s*(?:\[\s*)?\{?\s*|\s*\[.*[,{]\s*|\s*\{.*[,\[]\s*", first, re.S):
         yield from _json_values(_within_limit(first + file.read(LONGEST_DOCUMENT + 1)), number)
         return
@@ -89,7 +91,7 @@ def csv_rows(file: TextIO, column: str = "body") -> Rows:
     reader = csv.reader(
         (f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True, strict=True
     )
-    names = [field_name(name) for name in next(reader)]
+    names: list[str] = []
     rows: list[tuple[int, dict[str, Any] | RowError]] = []
     while True:
         line = start + reader.line_num + 1
@@ -98,8 +100,9 @@ def csv_rows(file: TextIO, column: str = "body") -> Rows:
         except StopIteration:
             break
         except csv.Error as error:
-            rows.append((line, RowError(f"a quote is not closed or not doubled ({error})")))
+            rows.append((line, RowError(f"a quote is not closed or not doubled ({error}), so the rest is not read")))
             break
+        names = names or [field_name(cell[:40]) for cell in cells]
         if not any(cell.strip() for cell in cells) or [field_name(cell[:40]) for cell in cells] == names:
             continue
         if any(cell.strip() for cell in cells[len(names) :]):

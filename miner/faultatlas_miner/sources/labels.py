@@ -11,7 +11,7 @@ from faultatlas_miner.sources.rows import RowError, field_name, to_issue
 
 
 def read_labels(path: Path, column: str, encoding: str, issue_keys: Collection[str]) -> dict[str, str]:
-    """The label of each issue that has one. A row needs `number`, and `repo` if several repositories have that number."""
+    """The label of each issue that has one. A row needs `number`, and `repo` where that is not enough."""
     by_number = defaultdict(list)
     for key in issue_keys:
         by_number[key.rpartition("#")[2]].append(key)

@@ -1,8 +1,9 @@
 """One row of a file as an issue, whether GitHub's REST API, `gh issue list` or a spreadsheet named its fields."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -94,9 +95,11 @@ def _text(value: object, name: str) -> str:
 
 
 def _number(value: object) -> int | None:
-    text = "" if value is None else str(value).strip()
+    text = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip()
     if not text:
         return None
+    if re.fullmatch(r"\d(?:\.\d{1,14})?[eE]\+?0?\d", text) and float(text).is_integer():
+        return int(float(text))
     if found := _NUMBER.fullmatch(text):
         return int(re.sub(r"\D", "", found[1]))
     raise RowError(f"`number` is {text[:40]!r}, not an issue number")
@@ -141,6 +144,9 @@ def _read_date(text: str) -> datetime:
     if re.fullmatch(r"\d{10}(\d{3})?", text):
         # Seconds or milliseconds, as pandas writes them.
         return datetime.fromtimestamp(int(text[:10]), UTC)
+    if re.fullmatch(r"[345]\d{4}(?:\.\d+)?", text):
+        # Days, as a spreadsheet counts them.
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
     try:
         return datetime.fromisoformat(text)
     except ValueError:

@@ -58,8 +58,9 @@ def search_classes(connection: Connection, words: list[str], limit: int | None) 
     holds_all = " AND ".join(f"contains(text, lower(${index + 2}))" for index in range(len(words)))
     query = f"""
         WITH texts AS (
-            SELECT class_id, issue_key, lower(concat_ws(' ', class_id, issue_key, c.title, i.title, exception, error_code,
-                   operator, inferred_operator, message, hint, f.cause, source_file, functions)) AS text
+            SELECT class_id, issue_key, lower(concat_ws(' ', class_id, issue_key, c.title, i.title, exception,
+                   error_code, operator, inferred_operator, message, hint, f.cause, source_file,
+                   functions)) AS text
             FROM assignments JOIN failures f USING (issue_key, failure) JOIN issues i USING (issue_key)
             JOIN classes c USING (class_id)
             LEFT JOIN (SELECT issue_key, failure, string_agg(function, ' ') AS functions FROM frames GROUP BY ALL)

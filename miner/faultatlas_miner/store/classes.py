@@ -83,7 +83,8 @@ def save_evidence(connection: Connection, batch: pa.Table) -> None:
 
 def load_state(connection: Connection) -> tuple[str | None, int, int]:
     """The digest of what the classes were built from, and the numbers of classes and of issues."""
-    query = "SELECT (SELECT any_value(inputs) FROM classified), (SELECT count(*) FROM classes), (SELECT count(*) FROM issues)"
+    query = """
+        SELECT (SELECT any_value(inputs) FROM classified), (SELECT count(*) FROM classes), count(*) FROM issues"""
     inputs, classes, issues = connection.execute(query).fetchall()[0]
     return inputs, classes, issues
 

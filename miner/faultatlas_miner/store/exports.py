@@ -18,7 +18,8 @@ QUERIES = {
         LEFT JOIN assignments USING (issue_key, failure)
         LEFT JOIN (
             SELECT issue_key, failure,
-                   list(struct_pack(language, function, file, line, code, origin, role, stack, page_offset) ORDER BY frame) AS frames
+                   list(struct_pack(language, function, file, line, code, origin, role, stack, page_offset)
+                        ORDER BY frame) AS frames
             FROM frames GROUP BY ALL
         ) USING (issue_key, failure)
         ORDER BY repo, number, issue_key, failure""",

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from faultatlas_miner.parse.tokens import Alarm, Rule, Token, line_before, number
 
 _COMPILED_AT = re.compile(
-    r"(?<![^\s:：(])(?P<path>[^\s:：(]{1,300}(?:\.[\w+]{1,5}|/\w+(?=:\d+:\d)))(?::(?P<line>\d{1,7})(?::\d+)?|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
+    r"(?<![^\s:：(])(?P<path>[^\s:：(]{1,300}(?:\.[\w+]{1,5}|/\w+(?=:\d+:\d)))(?::(?P<line>\d{1,7})(?::\d+)?"
+    r"|\((?P<row>\d{1,7})(?:,\d+)?\) ?)[:：] ?$"
 )
 _TOOL = re.compile(
-    r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $"
+    r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+"
+    r"|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $"
 )
 _REST = r"(?P<message>[^\n]{1,600})"
 
@@ -87,7 +89,8 @@ RULES = (
         ),
         r"(?P<message>(?:Could not find a version that satisfies the requirement|No matching distribution found for"
         r"|Could not install packages due to|Failed building wheel for) [^\n]{1,2000}?"
-        r"(?:\s+(?:ERROR: )?No matching distribution found for [\w.=<>+-]{1,100}|(?=\n(?!\s*(?:ERROR: )?No matching)|[，。`])))",
+        r"(?:\s+(?:ERROR: )?No matching distribution found for [\w.=<>+-]{1,100}|(?=\n(?!\s*"
+        r"(?:ERROR: )?No matching)|[，。`])))",
         _read_build,
     ),
     Rule(

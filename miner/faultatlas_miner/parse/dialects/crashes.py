@@ -7,7 +7,8 @@ from faultatlas_miner.parse.dialects.exceptions import is_mention
 from faultatlas_miner.parse.tokens import Alarm, AlarmKind, Reader, Rule, Token, line_before, number
 
 _SIGNALS = {
-    "SIGSEGV": r"[Ss]egmentation [Ff]ault|段错误|SEGV|0[xX][Cc]0000005|-1073741819|3221225477|[Aa]ccess violation|signal 11\b",
+    "SIGSEGV": r"[Ss]egmentation [Ff]ault|段错误|SEGV|0[xX][Cc]0000005|-1073741819|3221225477"
+    r"|[Aa]ccess violation|signal 11\b",
     "SIGILL": r"[Ii]llegal (?:hardware )?instruction|非法指令|\bILL\b|0[xX][Cc]000001[Dd]|-1073741795|signal 4\b",
     "SIGFPE": r"Erroneous arithmetic|[Ff]loating point exception|浮点数例外|\bFPE\b|0[xX][Cc]0000094|signal 8\b",
     "SIGABRT": r"Process abort|Abort(?:ed| trap)|已放弃|已中止|ABRT|signal 6\b",
@@ -117,7 +118,8 @@ RULES = (
     Rule(("Abort message: ",), r"Abort message: '(?![\[F]|terminating)(?P<message>[^\n]{1,600}?)'?(?=\n)", _read_abort),
     Rule(
         ("Error in `", "Error in '", "glibc detected"),
-        r"(?:Error in [`'][^\n]{1,300}?'|glibc detected \*\*\* [^\n:]{0,300}): (?P<message>[^\n*]{1,200}?)(?:: 0x\w+)? \*\*\*",
+        r"(?:Error in [`'][^\n]{1,300}?'|glibc detected \*\*\* [^\n:]{0,300}): (?P<message>[^\n*]{1,200}?)"
+        r"(?:: 0x\w+)? \*\*\*",
         _read_abort,
     ),
     Rule(
@@ -146,7 +148,8 @@ RULES = (
     ),
     Rule(
         ("Program received", "Program terminated", "received signal ", "Received signal "),
-        r"(?:Program )?(?:[Rr]eceived|terminated with) signal (?:SIG(?!INT|TRAP)[A-Z]+|\d\d?)(?:, [A-Z][a-z ]{3,30}\.)?",
+        r"(?:Program )?(?:[Rr]eceived|terminated with) signal (?:SIG(?!INT|TRAP)[A-Z]+|\d\d?)"
+        r"(?:, [A-Z][a-z ]{3,30}\.)?",
         _signal("signal"),
     ),
     Rule(
@@ -177,7 +180,8 @@ RULES = (
             "退出码",
             "返回值为",
         ),
-        r"(?:Process finished with |进程已结束[,，] ?)?(?:[Ee]xit ?code|exited with code|退出代码为?|退出码为?|返回值为)[ :：=]{0,4}(?P<code>-?\d{1,10})(?: ?\([^()\n]{1,60}\))?",
+        r"(?:Process finished with |进程已结束[,，] ?)?(?:[Ee]xit ?code|exited with code|退出代码为?"
+        r"|退出码为?|返回值为)[ :：=]{0,4}(?P<code>-?\d{1,10})(?: ?\([^()\n]{1,60}\))?",
         _read_exit_code,
     ),
     Rule(("0xC0000005",), r"0xC0000005(?:[:：] ?[^\n]{1,60}|(?<=\(0xC0000005)(?=\)))", _signal("exit")),

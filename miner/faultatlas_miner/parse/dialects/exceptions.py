@@ -65,14 +65,16 @@ def _read_thrown(found: re.Match[str]) -> Sequence[Token]:
 RULES = (
     Rule(
         ("Error", "Exception", "EnforceNotMet", "KeyboardInterrupt", "StopIteration"),
-        rf"{_NAME}(?:(?P<heading>\s+Traceback \(most recent call last\)(?!:))|(?: \(see above for traceback\))?\**(?::(?!:)|：)\**"
+        rf"{_NAME}(?:(?P<heading>\s+Traceback \(most recent call last\)(?!:))|"
+        r"(?: \(see above for traceback\))?\**(?::(?!:)|：)\**"
         r"|(?= ?\([A-Z]\w+\) [A-Z])|(?P<bare>)(?=[ \t`]*\n))",
         _read_named,
         begins="name",
     ),
     Rule(
         ("terminate called after", "terminating with uncaught", "terminating due to uncaught"),
-        r"(?:terminate called after throwing an instance of ['‘]|terminating (?:with|due to) uncaught exception of type )"
+        r"(?:terminate called after throwing an instance of ['‘]|terminating (?:with"
+        r"|due to) uncaught exception of type )"
         r"(?P<name>[\w:]{1,200})[^\s:]{0,200}(?P<what>: |\s+(?:terminate called recursively\s+)*+what\(\):)?",
         _read_thrown,
     ),

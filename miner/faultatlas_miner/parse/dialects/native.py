@@ -24,7 +24,8 @@ _LONGEST_FRAME = 20_000
 _NUMBERED = re.compile(rf"(?<![^\s`\]])(\d{{1,3}})[ \t]++(?=[A-Za-z_(]|{_HEX}p)")
 _ADDRESS = re.compile(rf"{_HEX}p\s*")
 _END_OF_LIST = re.compile(
-    r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```|\*\*\* |terminate called'
+    r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```|\*\*\* '
+    r"|terminate called"
 )
 _PRINTED_OUTERMOST_FIRST = re.compile(r"GetCurrentTraceBackString|phi::|pybind::|pir::|SignalHandle")
 
@@ -156,7 +157,8 @@ RULES = (
     Rule(
         _FRAME_NUMBERS,
         rf"#(?P<index>\d{{1,5}})(?: {{1,4}}{_HEX}(?: in\b)? *|: {_HEX} |(?<=frame #\d): |(?<=frame #\d\d): "
-        r"| {1,4}(?=<signal|[\w:~<>?]{1,200}+(?:<[^\n]{0,400}>)? \((?:\)|[\w@]+=|\n)|[\w:]+::[^\n]{1,900} (?:from|at) ))",
+        r"| {1,4}(?=<signal|[\w:~<>?]{1,200}+(?:<[^\n]{0,400}>)? \((?:\)|[\w@]+=|\n)|[\w:]+::[^\n]{1,900} "
+        r"(?:from|at) ))",
         _read_debugger,
     ),
     Rule(

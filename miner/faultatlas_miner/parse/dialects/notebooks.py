@@ -46,7 +46,8 @@ RULES = (
     ),
     Rule(
         ("Cell In", "Input In ["),
-        rf"(?P<path>(?:Cell|Input) In ?\[\d+\])(?:, line (?P<line>\d{{1,7}}))?(?:, in ?{_FUNCTION})?(?:{_ROWS_ABOVE}{_ARROW})?",
+        rf"(?P<path>(?:Cell|Input) In ?\[\d+\])(?:, line (?P<line>\d{{1,7}}))?(?:, in ?{_FUNCTION})?"
+        rf"(?:{_ROWS_ABOVE}{_ARROW})?",
         _read,
     ),
     Rule(

@@ -39,15 +39,22 @@ def _read_frame(found: re.Match[str]) -> Sequence[Token]:
         code = inline[1] if inline else None
     elif innermost_first or 'File "' in code or _is_unindented_error(found):
         code, end = None, found.start(6)
-    elif text[end + 1 : end + 9] != '  File "' and "<--- HERE" in text[end : end + 900]:
-        if marked := _MARKED_CODE.match(text, text.rfind("\n", 0, found.start(6))):
-            code, end = marked[1], marked.end()
+    elif marked := _marked_line(found):
+        code, end = marked[1], marked.end()
     call = Call(
         found.start(), end, "python", function, path or None, int(line), code and code.strip(), None, innermost_first
     )
     if text.startswith(('\n  File "', '\n    File "'), end) or innermost_first:
         return (call,)
     return (call, *_closing(text, call))
+
+
+def _marked_line(found: re.Match[str]) -> re.Match[str] | None:
+    """dy2static prints five lines of source, and marks the one that failed."""
+    text, end = found.string, found.end()
+    if text.startswith('\n  File "', end) or "<--- HERE" not in text[end : end + 900]:
+        return None
+    return _MARKED_CODE.match(text, text.rfind("\n", 0, found.start(6)))
 
 
 def _is_unindented_error(found: re.Match[str]) -> bool:
@@ -101,7 +108,8 @@ RULES = (
     ),
     Rule(
         ("During handling of", "The above exception was"),
-        r"During handling of\s+the\s+above\s+exception[^:\n]{0,40}:?|The above exception was\s+the\s+direct[^:\n]{0,50}:?",
+        r"During handling of\s+the\s+above\s+exception[^:\n]{0,40}:?"
+        r"|The above exception was\s+the\s+direct[^:\n]{0,50}:?",
         lambda found: (Chain(*found.span()),),
     ),
     # Markdown takes `<stdin>` for a tag too, so the path may be empty.
@@ -113,7 +121,8 @@ RULES = (
     Rule(('.py", line ',), rf"(\S{{1,400}}\.py){_AFTER_PATH}", _read_frame, begins="path"),
     Rule(
         (".py:",),
-        rf"{_LOCATION}:(?: in (?P<function>[\w<>]+)| (?P<raised>[A-Z]\w*(?:Error|Exception|NotMet|Interrupt)|Failed)(?![\w:])"
+        rf"{_LOCATION}:(?: in (?P<function>[\w<>]+)| (?P<raised>[A-Z]\w*(?:Error|Exception|NotMet|Interrupt)"
+        r"|Failed)(?![\w:])"
         rf"|(?=\s+_ _ _)){_CODE_BELOW}",
         _read_pytest_frame,
         begins="path",

@@ -1,0 +1,53 @@
+import pytest
+
+from faultatlas_classifier.kinds import prose_kind
+from faultatlas_classifier.rules import rules_of
+from faultatlas_classifier.signatures import signature_of
+from faultatlas_miner.records import Issue
+from tests.trackers import crash, enforce, failure, traceback
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "cause"),
+    [
+        (enforce("The dimension of X must be 4, but received 3."), "shape", "user"),
+        (enforce("The data type of X must be float32."), "dtype", "user"),
+        (enforce("The label must be less than 10."), "index", "user"),
+        (enforce("The axis must be in range [-2, 2)."), "argument", "user"),
+        (enforce("Tensor holds no memory."), "uninitialized", "user"),
+        (enforce("Cannot run backward twice."), "autograd", "user"),
+        (enforce("Cannot open file a.pdmodel."), "io", "user"),
+        (enforce("Out of memory error on GPU 0."), "memory", "environment"),
+        (enforce("CUDNN error(9), CUDNN_STATUS_NOT_SUPPORTED."), "device", "environment"),
+        (enforce("NCCL error(2), unhandled system error."), "distributed", "environment"),
+        ("ModuleNotFoundError: No module named 'paddle.fluid'", "api", "user"),
+        ("ImportError: libssl.so.1.1: cannot open shared object file", "install", "environment"),
+        ("a.cc:1:2: error: 'Gear' does not name a type", "build", "environment"),
+        (traceback("KeyError: 'a'"), "user-code", "user"),
+        (traceback("KeyError: 'a'", "paddle/io/dataloader/fetcher.py:fetch", "d.py:get"), "dataloader", "user"),
+        (traceback("TypeError: no shape here", "paddle/jit/dy2static/convert.py:run"), "dy2static", "framework"),
+        (crash("phi::FoldKernel"), "crash", "framework"),
+        (crash("inflateReset2"), "crash", None),
+    ],
+)
+def test_kind_and_cause(text, kind, cause, paddle):
+    signature = signature_of(failure(text, paddle), paddle)
+    assert (signature.kind, signature.cause) == (kind, cause)
+
+
+@pytest.mark.parametrize(
+    ("body", "screenshot", "kind"),
+    [
+        ("两次预测的结果有些差距，为什么？", False, "wrong-result"),
+        ("The loss becomes NaN after two epochs", True, "wrong-result"),
+        ("多卡训练卡住不动", False, "hang"),
+        ("Training hangs at the first step", False, "hang"),
+        ("升级以后推理很慢", False, "performance"),
+        ("一运行就这样", True, "screenshot"),
+        ("It does not hang. How do I save a model?", False, None),
+        ("```\nif slow: hang()\n```\nWhat does this do?", False, None),
+        ("### 需求描述 Feature Description\nThe loop is slow, please add an op", False, None),
+    ],
+)
+def test_kind_from_prose(body, screenshot, kind, paddle):
+    assert prose_kind(Issue(body), screenshot, rules_of(paddle)) == kind
