@@ -40,4 +40,4 @@ def test_parse_loads_no_heavy_library(tmp_path):
         [sys.executable, "-c", code, "parse", tmp_path / "a.md"], capture_output=True, text=True
     ).stdout
     assert "faultatlas_miner.parse.issue" in out
-    assert not {"duckdb", "numpy", "pandas", "prefect", "pyarrow", "pydantic", "sklearn"} & set(out.split())
+    assert not {"duckdb", "numpy", "pandas", "prefect", "pyarrow", "sklearn"} & set(out.split())

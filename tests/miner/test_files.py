@@ -100,6 +100,8 @@ def test_another_encoding_is_named_not_guessed(encoding, tmp_path):
         ("a.csv", "name,age\nx,1", 0, "no header with a `body` column"),
         ("a.jsonl.gz", "not gzip", 0, "Not a gzipped file"),
         ("a.json", "\n", 0, "the file is empty"),
+        ("a.csv", "body,created\na,Jan 2 2024 10:00 CST\nb,Jan 2 2024 10:00 UTC", 1, "time zone CST"),
+        ("a.csv", f"body,created\na,1 {'9' * 40}h 2", 0, "is not a date"),
         ("a.xlsx", "PK", 0, "save it as CSV or JSON"),
     ],
 )

@@ -93,9 +93,8 @@ class _Grouper:
         self.chained, self.stack = False, None
         return self.event
 
-    def _open(self, event: Event, stack: Stack, token: Token) -> None:
-        # A Python stack raised inside an error's text is that error's origin.
-        event.stacks.insert(0 if stack.role == "raised" and event.error else len(event.stacks), stack)
+    def _open(self, event: Event, stack: Stack, token: Token, deepest: bool) -> None:
+        event.stacks.insert(0 if deepest else len(event.stacks), stack)
         event.end, self.stack = token.end, stack
 
     def _on_opening(self, token: Opening) -> None:
@@ -109,7 +108,7 @@ class _Grouper:
             event.link = "cause" if nested else event.link
         elif event.error:
             event.error.locate(self.text[token.start : token.end])
-        self._open(event, Stack(token.role, token.innermost_first, headed=True), token)
+        self._open(event, Stack(token.role, token.innermost_first, headed=True), token, token.deepest)
 
     def _on_call(self, call: Call) -> None:
         if self.event and self.stack and self._extends(self.event, self.stack, call):
@@ -126,7 +125,7 @@ class _Grouper:
             event = event or self._nearby(call, _WITHIN_STACK_LINES * 5)
         role: Role = "native" if call.language == "cpp" else "raised"
         stack = Stack(role, call.innermost_first, headed=not call.needs_heading, calls=[call])
-        self._open(event if event and self._belongs(call, event) else self._begin(call), stack, call)
+        self._open(event if event and self._belongs(call, event) else self._begin(call), stack, call, role == "raised")
 
     def _belongs(self, call: Call, event: Event) -> bool:
         """Whether a stack without a heading is part of the event before it."""

@@ -50,7 +50,7 @@ def _survey_for(profile: Profile) -> Survey:
 def _failure(event: Event, text: Rewritten, profile: Profile, part: Part, comment: int | None) -> Failure:
     error = event.error or Description("exception", event.end, cut_off=True)
     frames = _frames(event, profile)
-    vendor, vendor_code = vendor_error(error.message, profile)
+    vendor, vendor_code = vendor_error(f"{error.message[:400]} {error.hint or ''}", profile)
     start, end = text.original_span(event.start, event.end)
     headless = any(stack.role == "raised" and not stack.headed for stack in event.stacks[:1])
     return Failure(

@@ -90,7 +90,7 @@ def describe(text: str, alarm: Alarm, limit: int, expected: bool, profile: Profi
             found.end += length
             message, length = _read_paragraph(text, alarm, region[length:], True)
         found.end += length
-        found.message = " ".join(_strip_code(message, found, profile).split()).strip("*")
+        found.message = " ".join(_strip_code(message, found, profile).split()).strip("* ")
         found.awaits_more = not found.message or bool(profile.wrapper.match(found.message))
     found.operator = _operator(text[alarm.start : min(limit, found.end + 200)], profile)
     if alarm.kind != "build":
@@ -132,6 +132,11 @@ def _read_tail(region: str, found: Description) -> tuple[str, int] | None:
     if place := _PLACE.match(region, offset):
         found.source_path, found.source_line = re.sub(r"\s*\n\s*", "", place["path"]), int(place["line"])
         offset = place.end()
+    # Each layer that passes the error on may add its own location.
+    while place := _PLACE.match(
+        region, offset + region.startswith(". ", offset) + 2 * region.startswith("\n. ", offset)
+    ):
+        offset = place.end()
     if operator := _OPERATOR_TAIL.match(region, offset):
         offset = operator.end()
     return region[: tail.start()], offset
@@ -171,6 +176,7 @@ def _continues(previous: str, line: str, indent: int) -> bool:
 def _without_prose(line: str, before: str) -> str:
     """An error inside a sentence ends where its quotation does, or where Chinese takes over."""
     closer = _CLOSERS.get(before[-1:], "`" * (before.count("`") % 2))
+    line = line.removesuffix("'") if before.count("'") % 2 and line.count("'") % 2 else line
     if closer and closer in line:
         line = line.rpartition(closer)[0] if line.count(closer) > 1 and closer == "`" else line.partition(closer)[0]
     for prose in _PROSE.finditer(line):

@@ -74,7 +74,7 @@ _SPELLINGS: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(
         ("\u200b", "\u200b", ""),
         ("\x00", "\x00", ""),
         ("\n>", r"\n(?:>(?!>> ) ?)++", "\n"),
-        ("│", r"\n│ ?", "\n"),
+        ("│", r"│(?=\n)|(?<=\n)│ ?", ""),
     )
 )
 _MARKDOWN: tuple[tuple[str, re.Pattern[str], str], ...] = tuple(

@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-_DECORATION = re.compile(r"\(anonymous namespace\)::|`anonymous namespace'::|\[abi:\w+\]|(?:non-)?virtual thunk to ")
+_DECORATION = re.compile(
+    r"\(anonymous namespace\)::|`anonymous namespace'::|\[?abi:cxx11\]?|(?:non-)?virtual thunk to "
+)
 _PROSE = re.compile(r"[^\x00-\x7f].*", re.S)
 _PART = re.compile(r"operator(?:\(\)|<<=?|>>=?|->|[<>]=?| new| delete)|[<>(]")
 _OFFSET = re.compile(r" ?\+ ?(?:0x[0-9a-f]+|\d+)\b.*| \[clone .*|@@?[A-Za-z].*")

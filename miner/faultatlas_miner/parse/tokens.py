@@ -34,6 +34,8 @@ class Opening:
     """It is printed as part of an error that has already been named."""
     after_message: bool = False
     """It is printed after that error's message."""
+    deepest: bool = False
+    """It is where that error began, so it goes before the stacks printed so far."""
 
 
 @dataclass(slots=True)

@@ -133,5 +133,5 @@ def _settle_date_order(rows: list[dict[str, Any]]) -> None:
     if day_first != month_first:
         for row, name, _ in cells:
             # What is no date at all is reported with its row.
-            with suppress(ValueError, OverflowError):
+            with suppress(ValueError, ArithmeticError):
                 row[name] = spelled_dates(row[name])[month_first]

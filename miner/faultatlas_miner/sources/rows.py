@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any
 
@@ -133,7 +133,7 @@ def _date(value: object) -> datetime | None:
     try:
         moment = value if isinstance(value, datetime) else _read_date(str(value).strip())
         moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except (ValueError, OverflowError, OSError) as error:
+    except (ValueError, ArithmeticError, OSError) as error:
         reason = error if isinstance(error, RowError) else "is not a date"
         raise RowError(f"{str(value)[:40]!r} {reason}; write dates as 2024-01-31") from None
     # `gh` writes the year 1 for "never".
@@ -164,4 +164,11 @@ def spelled_dates(text: str) -> tuple[datetime, datetime]:
     if len(re.findall(r"\d+|[A-Za-z]{3,}", text)) < 3:
         raise ValueError(text)
     year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d\d?\.\d\d?\.", text)
-    return parse(text, dayfirst=not year_first), parse(text, dayfirst=bool(dotted))
+    return parse(text, dayfirst=not year_first, tzinfos=_zone), parse(text, dayfirst=bool(dotted), tzinfos=_zone)
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    if name and offset is None:
+        # CST is both Chicago's and Beijing's.
+        raise RowError(f"has the time zone {name}, which is not an offset")
+    return None if offset is None else timezone(timedelta(seconds=offset))

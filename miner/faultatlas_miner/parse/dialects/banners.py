@@ -23,7 +23,9 @@ def rules(profile: Profile) -> Iterator[Rule]:
 def _read_banner(banner: Banner, found: re.Match[str]) -> Sequence[Token]:
     if banner.opens == "summary":
         return (Alarm(*found.span(), "summary"),)
-    opening = Opening(*found.span(), banner.opens, banner.innermost_first, True, banner.after_message)
+    opening = Opening(
+        *found.span(), banner.opens, banner.innermost_first, True, banner.after_message, banner.opens == "raised"
+    )
     return (opening, *read_numbered(found.string, found.end())) if banner.opens == "native" else (opening,)
 
 

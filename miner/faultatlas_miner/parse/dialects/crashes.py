@@ -26,6 +26,7 @@ _SHELL_WORDS = (
 _WHERE = r"(?P<path>[^\s:\[\]]{1,300}):(?P<line>\d{1,7})"
 _LOGGED_AT = re.compile(rf"{_WHERE}(?: \w+)?\] *$")
 _ASSERTED_AT = re.compile(r"(?P<path>(?:[A-Z]:)?[^\s:]{1,300}\.\w{1,3}):(?P<line>\d{1,7})\b")
+_REPORTED = re.compile(r"(?:\d{3} |zsh: |\]\s+\d+ |提示|显示|输出|报错?|\b(?:prints|says))[ :：了]*[`\"“「]?$")
 _GLOG = r"(?:\d{4,8} \d\d:\d\d:[\d.]{2,20} +\d+ |\s+\d\d?/ ?\d\d? +[\d: .]{5,14} | )"
 
 
@@ -50,9 +51,7 @@ def _read_shell(found: re.Match[str]) -> Sequence[Token]:
     """Without `(core dumped)`, only its place on the line tells a shell's words from a person's."""
     before = line_before(found.string, found.start())
     alone = not before.strip(' \t`*"') and found.string[found.end() : found.end() + 4].lstrip('` *"。')[:1] in "\n"
-    return (
-        _signal("exit")(found) if found["dumped"] or alone or re.search(r"(?:\d{3}|zsh:|\]\s+\d+) +$", before) else ()
-    )
+    return _signal("exit")(found) if found["dumped"] or alone or _REPORTED.search(before[-24:]) else ()
 
 
 def _read_exit_code(found: re.Match[str]) -> Sequence[Token]:
@@ -184,5 +183,6 @@ RULES = (
         r"|退出码为?|返回值为)[ :：=]{0,4}(?P<code>-?\d{1,10})(?: ?\([^()\n]{1,60}\))?",
         _read_exit_code,
     ),
+    Rule(("-10737418", "-10737417"), r"-1073741(?:819|795) ?\(0x\w{8}\)", _signal("exit")),
     Rule(("0xC0000005",), r"0xC0000005(?:[:：] ?[^\n]{1,60}|(?<=\(0xC0000005)(?=\)))", _signal("exit")),
 )

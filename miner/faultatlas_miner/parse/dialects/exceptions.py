@@ -75,7 +75,7 @@ RULES = (
         ("terminate called after", "terminating with uncaught", "terminating due to uncaught"),
         r"(?:terminate called after throwing an instance of ['‘]|terminating (?:with"
         r"|due to) uncaught exception of type )"
-        r"(?P<name>[\w:]{1,200})[^\s:]{0,200}(?P<what>: |\s+(?:terminate called recursively\s+)*+what\(\):)?",
+        r"(?P<name>\w{1,80}(?:::\w{1,80}){0,8})[^\s:]{0,200}(?P<what>: |\s+(?:terminate called recursively\s+)*+what\(\):)?",
         _read_thrown,
     ),
     Rule(

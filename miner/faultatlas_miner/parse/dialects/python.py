@@ -102,9 +102,13 @@ RULES = (
         lambda found: (Opening(*found.span(), "raised"),),
     ),
     Rule(
-        ("(most recent call first)",),
-        r"\(most recent call first\):(?=\s+File )",
-        lambda found: (Opening(*found.span(), "raised", innermost_first=True, inside=True, after_message=True),),
+        ("Current thread 0x", "(most recent call first)"),
+        r"(Current thread \w+ )?\(most recent call first\):(?=\s+File )",
+        lambda found: (
+            Opening(
+                *found.span(), "raised", innermost_first=True, inside=True, after_message=True, deepest=bool(found[1])
+            ),
+        ),
     ),
     Rule(
         ("During handling of", "The above exception was"),
