@@ -181,11 +181,12 @@ def _known(values: Iterable[str | None]) -> frozenset[str]:
 def _telling_error(failure: Failure, profile: Profile) -> tuple[str, str]:
     """The root cause, unless that is a library's control flow, such as a KeyError that it turns into an explanation."""
     message = (failure.cause or failure.message or "")[:1000]
-    caught = failure.frames and failure.frames[0].origin != "user"
-    if caught and failure.exception in ("KeyError", "AttributeError", "StopIteration", "_FallbackException"):
+    if failure.frames and failure.frames[0].origin != "user":
+        name = re.findall(r"'([^']+)'", message)[-1:] if failure.exception in ("KeyError", "AttributeError") else []
         for later in failure.followed_by:
             exception, _, text = later.partition(": ")
-            if not profile.aftermath.search(text) and " caught " not in text[:60].lower():
+            explains = failure.exception in ("StopIteration", "_FallbackException") or (name and name[0] in text)
+            if explains and not profile.aftermath.search(text):
                 return exception, text[:1000]
     return failure.exception or "", message
 

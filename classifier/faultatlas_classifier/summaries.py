@@ -32,7 +32,8 @@ class Summary:
         self._id, self._group, self._evidence, self._facts = class_id, group, evidence, facts
         self._failures = [failure for wording in group.wordings for failure in wording.failures]
         self._signatures = [evidence[key].signatures[position] for key, position in self._failures]
-        votes = Counter((s.kind, s.cause) for s in self._signatures if s.kind)
+        telling = [signature for signature in self._signatures if not signature.generic] or self._signatures
+        votes = Counter((signature.kind, signature.cause) for signature in telling if signature.kind)
         kind, cause = max(votes, key=lambda vote: (votes[vote], str(vote))) if votes else (None, None)
         self.kind = group.settled.get("kind", kind)
         self.cause = group.settled.get("cause", cause if self.kind == kind else USUAL_CAUSE.get(self.kind or ""))

@@ -91,7 +91,8 @@ def show(
     show_field("Class", f"{row['class_id']}  {_title(row)}")
     show_field("Kind", ", likely cause: ".join(filter(None, (row["kind"], row["cause"]))))
     show_field("Status", row["status"])
-    show_field("Reports", f"{row['issues']} issues by {row['reporters']} reporters")
+    show_field("Issues", row["issues"])
+    show_field("Reporters", row["reporters"])
     show_field("Seen", row["first_seen"] and f"{row['first_seen']:%Y-%m-%d} to {row['last_seen']:%Y-%m-%d}")
     show_field("Versions", ", ".join(row["versions"]))
     for link in links:
