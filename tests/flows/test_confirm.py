@@ -101,6 +101,13 @@ def test_a_script_that_catches_its_error_has_not_passed_while_it_prints_one(trac
     assert (tracker.verdicts(1), tracker.status(1)) == ([R, "different"], "confirmed")
 
 
+def test_a_failure_from_a_gpu_is_not_said_to_pass_on_a_cpu(tracker):
+    error = "OSError: (External) CUDNN error(9), CUDNN_STATUS_NOT_SUPPORTED. (at /paddle/phi/kernels/conv.cu:12)"
+    tracker.report(1, f"```\n{error}\n```", "import paddle\npaddle.ones([1])")
+    tracker.confirm("3.0.0")
+    assert tracker.verdicts(1) == ["not-run"]
+
+
 def test_a_missing_package_does_not_confirm_a_report_of_that_missing_package(tracker):
     error = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    import cv2\n'
     tracker.report(1, f"```\n{error}ModuleNotFoundError: No module named 'cv2'\n```", "import cv2")

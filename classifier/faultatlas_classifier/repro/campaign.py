@@ -55,7 +55,9 @@ class Campaign:
         for breadth in dict.fromkeys([1, self._per_class if several else 1]):
             for start in range(0, len(subjects), _BATCH):
                 self._settle(subjects[start : start + _BATCH], breadth)
-        self._check_cold([subject for subject in self._by_subject() if not only and subject not in tracker.issues_of])
+        classless = [subject for subject in self._by_subject() if subject not in tracker.issues_of]
+        while self._check_cold(classless):
+            pass
         self._book.save(self._store)
         self._budget.seconds = self._budget.deadline - time.monotonic()
 

@@ -36,6 +36,9 @@ _EATEN_UNDERSCORES = (
     (re.compile(r"^from future import", re.MULTILINE), "from __future__ import"),
     (re.compile(r"""^if name == (['"])main\1""", re.MULTILINE), "if __name__ == '__main__'"),
 )
+_CHANCE = re.compile(
+    r"\bimport .*\b(random|secrets|threading|uuid)\b|\b(if|assert|while)\b.*(rand|time)|randint|urandom"
+)
 _SETS_UP_THE_PROCESS = re.compile(r"environ|putenv|sys\.(path|modules)|importlib|setrlimit")
 
 
@@ -125,6 +128,11 @@ def without_comments(code: str) -> str:
         return ast.unparse(plain)
     except (RecursionError, ValueError):
         return code
+
+
+def depends_on_chance(code: str) -> bool:
+    """Whether chance seems to decide what the code does, and not only the values that it computes with."""
+    return any(_CHANCE.search(line[:300]) for line in without_comments(code).split("\n"))
 
 
 def needs_cold_start(code: str, module: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from faultatlas_classifier.repro.bench import Job
 from faultatlas_classifier.repro.history import POSTPONED
 from faultatlas_classifier.repro.logbook import Logbook, Run
-from faultatlas_classifier.repro.preparing import without_comments
+from faultatlas_classifier.repro.preparing import depends_on_chance, without_comments
 from faultatlas_classifier.repro.releases.recipes import Recipe, covers
 from faultatlas_classifier.repro.repros import Repro
 from faultatlas_classifier.repro.sandbox.launcher import Attempt, Unavailable
@@ -39,8 +39,7 @@ class Runner:
         for site in self.sites:
             wanted = [repro for repro in dict.fromkeys(repros) if site in self._sites_for(repro)]
             due = [r for r in wanted if not self._obstacle(r, site) and not self._standing(r, site)]
-            # Ours are known not to be flaky, and the check in a new interpreter is a second attempt anyway.
-            jobs = [Job(r.code, 1 if r.origin == "bundled" else self.repeats, start_by=start_by) for r in due]
+            jobs = [Job(repro.code, self._repeats(repro), start_by=start_by) for repro in due]
             for repro, attempts in zip(due, self._attempts(site, jobs), strict=False):
                 if attempts and site.bench:
                     run = Run(repro.repro_id, site.release, self._device(repro, site), site.bench.environment)
@@ -94,6 +93,12 @@ class Runner:
         self.book.record(repro, run, attempts, site.bench if attempts else None)
         self.runs[repro, site] = run
         self.new.add(run)
+
+    def _repeats(self, repro: Repro) -> int:
+        if repro.origin == "bundled":
+            # Ours are known not to be flaky, and the check in a new interpreter is a second attempt anyway.
+            return 1
+        return self.repeats * (3 if depends_on_chance(repro.code) else 1)
 
     def _sites_for(self, repro: Repro) -> list[Site]:
         return [site for site in self.sites if covers(repro.header.releases, site.release)]

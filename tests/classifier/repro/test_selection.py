@@ -1,6 +1,6 @@
 import pytest
 
-from faultatlas_classifier.repro.preparing import needs_cold_start
+from faultatlas_classifier.repro.preparing import depends_on_chance, needs_cold_start
 from faultatlas_classifier.repro.releases.recipes import load_recipe
 from faultatlas_classifier.repro.selection import handicap, scripts_in, states_a_check
 from faultatlas_miner.records import Script
@@ -76,6 +76,11 @@ def test_a_script_from_the_era_of_the_release_comes_first():
 )
 def test_a_script_that_could_tell_a_fork_runs_cold(code, cold):
     assert needs_cold_start(code, "paddle") is cold
+
+
+def test_random_values_alone_do_not_make_a_script_depend_on_chance():
+    assert not depends_on_chance("x = np.random.random([2])\nif __name__ == '__main__':\n    f(x)")
+    assert depends_on_chance("if np.random.rand() < 0.5:\n    f()") and depends_on_chance("f(paddle.randint(0, 9))")
 
 
 def test_a_check_is_an_assertion():
