@@ -1,4 +1,6 @@
 import json
+import os
+import socket
 from dataclasses import dataclass
 
 import pytest
@@ -6,6 +8,8 @@ import pytest
 from faultatlas_flows.cli.main import call
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.profiles import Profiles
+
+pytest_plugins = ["tests.github.fixtures"]
 
 
 def pytest_addoption(parser):
@@ -22,6 +26,22 @@ class Result:
     def rows(self):
         assert self.status == 0, self.err
         return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_github():
+    """GitHub is a loopback port of this session's that refuses connections, until a test starts a server."""
+    with socket.socket() as reserved, pytest.MonkeyPatch.context() as patch:
+        reserved.bind(("127.0.0.1", 0))
+        nowhere = f"http://127.0.0.1:{reserved.getsockname()[1]}"
+        for name in list(os.environ):
+            if name.startswith(("GITHUB_", "FAULTATLAS_WEBHOOK_")):
+                patch.delenv(name)
+        # The variable is for the processes that tests start, and the default for a test that unsets it.
+        patch.setenv("GITHUB_API_URL", nowhere)
+        patch.setattr("faultatlas_miner.sources.github.host.DEFAULT_API_URL", nowhere)
+        patch.setenv("no_proxy", ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"])))
+        yield
 
 
 @pytest.fixture(autouse=True)

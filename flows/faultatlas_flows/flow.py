@@ -39,8 +39,8 @@ def pipeline(job: Job) -> Summary | State[Any]:
             return Failed(message=f"{name}: {outcome}", data=outcome)
         summary = outcome
     create_markdown_artifact("\n".join(f"    {line}" for line in summary.lines()), key="faultatlas-summary")
-    if summary.imported.problems:
-        return Failed(message=f"some input was not read: {summary.imported.problems[0]}", data=summary)
+    if summary.problems:
+        return Failed(message=f"some input was not read: {summary.problems[0]}", data=summary)
     return summary
 
 

@@ -3,17 +3,25 @@
 import tomllib
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_miner.errors import FaultatlasError
+
+
+class SyncSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    max_wait: float = Field(default=900, ge=0)
+    """Seconds. At a rate limit that lasts longer, the sync stops, and the next one goes on from there."""
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     sources: tuple[str, ...] = ()
-    """What `run` reads when it is given nothing. Paths are relative to the workspace."""
+    """What `run` reads when it is given nothing: `OWNER/REPO`, or paths relative to the workspace."""
+    sync: SyncSettings = SyncSettings()
     confirm: ConfirmSettings = ConfirmSettings()
 
 

@@ -1,5 +1,6 @@
 """The pipeline's steps, as plain functions. The commands call them one by one, and `run` calls them all."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -7,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.errors import FaultatlasError
 from faultatlas_miner.ingest import ingest, reparse
 from faultatlas_miner.progress import Progress, silent
 from faultatlas_miner.sources.files import IssueFiles
+from faultatlas_miner.sources.github.sync import Outcome
 from faultatlas_miner.store.issues import count_failures
 
 
@@ -63,6 +66,8 @@ class Job:
     repo: str | None = None
     profile: str | None = None
     encoding: str = "utf-8"
+    repos: tuple[str, ...] = ()
+    """To be synced."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,7 @@ class Summary:
     """What the steps so far have done."""
 
     imported: Imported = field(default_factory=Imported)
+    synced: tuple[Outcome, ...] = ()
     failures: int = 0
     classes: int = 0
     verdicts: Mapping[str, int] = field(default_factory=dict)
@@ -77,10 +83,15 @@ class Summary:
     """Why some repros did not run."""
     report: Path | None = None
 
+    @property
+    def problems(self) -> list[str]:
+        """The input that was not read. The run goes on without it, but is no success."""
+        return [*(outcome.failure for outcome in self.synced if outcome.problem), *self.imported.problems]
+
     def lines(self) -> list[str]:
         verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
         return [
-            f"Issues read:    {self.imported.issues:,}",
+            f"Issues read:    {self.imported.issues + sum(outcome.issues for outcome in self.synced):,}",
             f"Failures found: {self.failures:,}",
             f"Classes:        {self.classes:,}",
             f"Verdicts:       {verdicts or 'none'}",
@@ -99,8 +110,24 @@ def _import(job: Job, summary: Summary, progress: Progress) -> Summary:
     imported = import_issues(
         workspace, job.sources, repo=job.repo, profile=job.profile, encoding=job.encoding, progress=progress
     )
+    synced = _sync(workspace, job, progress) if job.repos else ()
+    if synced and not imported.issues and all(outcome.problem and not outcome.issues for outcome in synced):
+        raise FaultatlasError("; ".join(outcome.failure for outcome in synced))
     with workspace.store.read() as connection:
-        return replace(summary, imported=imported, failures=count_failures(connection))
+        return replace(summary, imported=imported, synced=synced, failures=count_failures(connection))
+
+
+def _sync(workspace: Workspace, job: Job, progress: Progress) -> tuple[Outcome, ...]:
+    from faultatlas_flows.syncing import sync
+
+    outcomes = sync(
+        workspace,
+        job.repos,
+        profile=job.profile,
+        watch=lambda status: progress(status.done, status.total),
+        notify=logging.getLogger(__name__).warning,
+    )
+    return tuple(outcomes)
 
 
 def _classify(job: Job, summary: Summary, progress: Progress) -> Summary:

@@ -19,6 +19,9 @@ from faultatlas_miner.store import issues as tables
 from faultatlas_miner.store.database import Store
 from faultatlas_miner.store.issues import Entry
 
+BOT_MARKER = "<!-- faultatlas -->"
+"""Starts each comment of the bot's."""
+
 
 @dataclass(frozen=True)
 class Ingested:
@@ -61,6 +64,12 @@ def ingest(
     return Ingested(len(read), len(now) - len(before), changed)
 
 
+def parsed_tables(store: Store, issues: Iterable[Issue], profiles: Profiles, profile: str) -> dict[str, pa.Table]:
+    """These few issues' rows, for a caller that holds the turn and commits them together with rows of its own."""
+    entries = [Entry(issue, profile, _digest(issue, profile)) for issue in issues]
+    return _parse_batch(profiles, _with_stored_comments(store, entries))
+
+
 def reparse(store: Store, profiles: Profiles, progress: Progress = silent) -> int:
     """Parse again the issues that another version of the parser or of their profile read. Returns how many."""
     with store.read() as connection:
@@ -91,10 +100,11 @@ def _digest(issue: Issue, profile: str) -> str:
 def _with_stored_comments(store: Store, batch: list[Entry]) -> list[Entry]:
     """A row that says nothing about comments leaves the stored ones as they are."""
     entries = {entry.issue.key: entry for entry in batch}
-    with store.read() as connection:
-        stored = tables.load_comments(connection, [key for key, e in entries.items() if e.issue.comments is None])
-    for key, comments in stored.items():
-        entries[key] = replace(entries[key], issue=replace(entries[key].issue, comments=comments))
+    if silent_keys := [key for key, entry in entries.items() if entry.issue.comments is None]:
+        with store.read() as connection:
+            stored = tables.load_comments(connection, silent_keys)
+        for key, comments in stored.items():
+            entries[key] = replace(entries[key], issue=replace(entries[key].issue, comments=comments))
     return list(entries.values())
 
 
@@ -109,5 +119,13 @@ def _parse_batch(profiles: Profiles, batch: list[Entry]) -> dict[str, pa.Table]:
     parsed = []
     for entry in batch:
         profile, issue = profiles.get(entry.profile), redacted(entry.issue)
-        parsed.append((replace(entry, issue=issue), parse_issue(issue, profile), parser_version(profile)))
+        parsed.append((replace(entry, issue=issue), parse_issue(_without_bot(issue), profile), parser_version(profile)))
     return tables.to_tables(parsed)
+
+
+def _without_bot(issue: Issue) -> Issue:
+    """The bot quotes errors and cites issues. Read back, its guesses would count as people's reports and links."""
+    if not issue.comments:
+        return issue
+    comments = (replace(c, body="") if c.body.startswith(BOT_MARKER) else c for c in issue.comments)
+    return replace(issue, comments=tuple(comments))

@@ -58,7 +58,7 @@ def load_obstacles(snapshot: Snapshot) -> list[Row]:
 
 def coverage_notes(snapshot: Snapshot) -> list[str]:
     """Signs that the issues are only a part of the tracker."""
-    notes = []
+    notes = _partial_syncs(snapshot)
     if snapshot.week and snapshot.last_issue_at and snapshot.last_issue_at < snapshot.week.end:
         notes.append(
             f"The newest stored issue is from {snapshot.last_issue_at:%Y-%m-%d %H:%M} UTC. Anything later is missing."
@@ -69,4 +69,15 @@ def coverage_notes(snapshot: Snapshot) -> list[str]:
         )
     if snapshot.value("SELECT NOT bool_or(has_comments) FROM issues"):
         notes.append("No comments are stored, so errors that were pasted in a comment are missing.")
+    return notes
+
+
+def _partial_syncs(snapshot: Snapshot) -> list[str]:
+    if not snapshot.rows("FROM duckdb_tables() WHERE table_name = 'syncs'"):
+        return []
+    notes = []
+    for sync in snapshot.rows("FROM syncs WHERE partial"):
+        ended = sync["completed_at"]
+        whole = f"The last whole one ended {ended:%Y-%m-%d %H:%M} UTC." if ended else "None has been whole yet."
+        notes.append(f"The latest sync of {sync['repo']} was partial, so issues or comments may be missing. {whole}")
     return notes

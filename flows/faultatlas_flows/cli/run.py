@@ -8,9 +8,9 @@ import typer
 
 from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import progress_bar, tell
+from faultatlas_flows.cli.sync import tell_synced
 from faultatlas_flows.workspace import Workspace
-from faultatlas_miner.errors import FaultatlasError, UsageError
-from faultatlas_miner.sources.rows import REPO
+from faultatlas_miner.errors import UsageError
 
 if TYPE_CHECKING:
     from faultatlas_flows.steps import Imported, Summary
@@ -21,27 +21,24 @@ app = typer.Typer()
 @app.command()
 def run(
     sources: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[SOURCE]...", help="Issue files or folders. Default: `sources` in faultatlas.toml."),
+        list[str] | None,
+        typer.Argument(
+            metavar="[SOURCE]...", help="OWNER/REPO, or issue files or folders. Default: `sources` in faultatlas.toml."
+        ),
     ] = None,
     repo: arguments.Repo = None,
     profile: arguments.ProfileName = None,
     encoding: arguments.Encoding = "utf-8",
 ) -> None:
-    """Import, classify, confirm and report."""
+    """Sync or import, classify, confirm and report."""
+    from faultatlas_flows.sources import configured_sources, split_sources
     from faultatlas_flows.steps import Job, run_job
 
     workspace = Workspace.from_environment()
-    paths = sources or [workspace.home / Path(source).expanduser() for source in workspace.settings.sources]
-    if not paths:
+    paths, repos = split_sources(sources, Path.cwd()) if sources else configured_sources(workspace)
+    if not paths and not repos:
         raise UsageError(f"name a source, or list `sources` in {workspace.home / 'faultatlas.toml'}")
-    for path in paths:
-        if not path.exists() and REPO.fullmatch(str(path)) and not path.parent.exists():
-            raise FaultatlasError(
-                f"{path}: no such file or folder. For a GitHub repository, first save its issues: "
-                f"gh api --paginate 'repos/{path}/issues?state=all&per_page=100' > issues.json"
-            )
-    job = Job(workspace.home, tuple(path.absolute() for path in paths), repo, profile, encoding)
+    job = Job(workspace.home, paths, repo, profile, encoding, repos)
     if _prefect_is_configured():
         from faultatlas_flows.flow import run_flow
 
@@ -87,9 +84,11 @@ def _tell_imported(imported: "Imported") -> None:
 
 
 def _conclude(summary: "Summary") -> None:
-    _tell_imported(summary.imported)
+    if summary.imported.issues or not summary.synced:
+        _tell_imported(summary.imported)
+    tell_synced(summary.synced)
     print("\n".join(summary.lines()))
-    arguments.raise_problems(summary.imported.problems)
+    arguments.raise_problems(summary.problems)
 
 
 def _prefect_is_configured() -> bool:

@@ -56,6 +56,7 @@ def save_tables(connection: Connection, tables: Mapping[str, pa.Table]) -> None:
         if stored:
             connection.execute(f"DELETE FROM {table} WHERE issue_key IN (FROM wanted)")
         insert_batch(connection, table, batch)
+    connection.execute("INSERT INTO links FROM github_links SEMI JOIN wanted USING (issue_key) EXCEPT FROM links")
 
 
 def load_versions(connection: Connection) -> dict[str, tuple[datetime | None, str]]:

@@ -1,0 +1,1 @@
+"""Issues from GitHub: the client that the bot shares, and the sync."""

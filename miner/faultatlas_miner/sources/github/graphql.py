@@ -1,0 +1,178 @@
+"""Walking a repository's issues by GraphQL, in the order of their last change."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from faultatlas_miner.sources.github.client import Client, Reply
+from faultatlas_miner.sources.github.errors import GitHubError, QueryError
+from faultatlas_miner.sources.github.threads import Identity, Page, Thread, advanced, read_issue, write_time
+from faultatlas_miner.sources.github.timeline import label_events, links
+from faultatlas_miner.store.syncs import Position
+
+PAGE_SIZE = 25
+"""Larger pages have been seen to lose timeline items without an error."""
+
+_PAGES_BEFORE_GROWING = 8
+_MORE = "pageInfo { hasNextPage endCursor }"
+_REFERENCE = "{ number repository { nameWithOwner } }"
+_EITHER = f"{{ ... on Issue {_REFERENCE} ... on PullRequest {_REFERENCE} }}"
+_LABEL = "{ createdAt label { name } actor { __typename login } }"
+_DUPLICATE = f"{{ canonical {_EITHER} duplicate {_EITHER} }}"
+# Enterprise servers from before "close as duplicate" refuse a query that holds these.
+_NEW_FIELDS = (f"duplicateOf {_REFERENCE}", f"duplicateOf {_EITHER}")
+_EVENTS = {
+    "LABELED_EVENT": f"LabeledEvent {_LABEL}",
+    "UNLABELED_EVENT": f"UnlabeledEvent {_LABEL}",
+    "CLOSED_EVENT": f"ClosedEvent {{ closer {{ ... on PullRequest {_REFERENCE} }} {_NEW_FIELDS[1]} }}",
+    "REOPENED_EVENT": "ReopenedEvent { __typename }",
+    "MARKED_AS_DUPLICATE_EVENT": f"MarkedAsDuplicateEvent {_DUPLICATE}",
+    "UNMARKED_AS_DUPLICATE_EVENT": f"UnmarkedAsDuplicateEvent {_DUPLICATE}",
+}
+_LISTS = {
+    "comments": ("", "body createdAt author { login }"),
+    "labels": ("", "name"),
+    "timelineItems": (
+        f", itemTypes: [{', '.join(_EVENTS)}]",
+        "__typename " + " ".join(f"... on {event}" for event in _EVENTS.values()),
+    ),
+}
+
+
+def _list(name: str, paging: str = "") -> str:
+    arguments, fields = _LISTS[name]
+    return f"{name}(first: $nested{paging}{arguments}) {{ {_MORE} nodes {{ {fields} }} }}"
+
+
+def _query(variables: str, fields: str) -> str:
+    repository = f"repository(owner: $owner, name: $name) {{ {fields} }}"
+    return f"query($owner: String!, $name: String! {variables}) {{ {repository} }}"
+
+
+_ISSUE = f"number title body state url createdAt updatedAt closedAt author {{ login }} {_NEW_FIELDS[0]} " + " ".join(
+    map(_list, _LISTS)
+)
+_PAGE = _query(
+    "$first: Int!, $nested: Int!, $after: String, $since: DateTime",
+    f"""nameWithOwner databaseId
+    all: issues(first: 1) {{ totalCount }}
+    issues(first: $first, after: $after, filterBy: {{since: $since}}, orderBy: {{field: UPDATED_AT, direction: ASC}}) {{
+        {_MORE} nodes {{ {_ISSUE} }}
+    }}""",
+)
+_ONE = _query("$number: Int!, $nested: Int!", f"issue(number: $number) {{ {_ISSUE} }}")
+_REST_OF = {
+    name: _query(
+        "$number: Int!, $nested: Int!, $after: String", f"issue(number: $number) {{ {_list(name, ', after: $after')} }}"
+    )
+    for name in _LISTS
+}
+_NUMBERS = _query(
+    "$after: String",
+    f"""issues(first: 100, after: $after, orderBy: {{field: CREATED_AT, direction: ASC}}) {{
+        {_MORE} nodes {{ number }}
+    }}""",
+)
+_IDENTITY = _query("", "nameWithOwner databaseId")
+
+
+class GraphQLWalker:
+    api = "graphql"
+
+    def __init__(self, client: Client, repo: str) -> None:
+        self._client, self._repo = client, repo
+        self._size, self._good_pages = PAGE_SIZE, 0
+        self._old_schema = False
+
+    def identity(self) -> Identity:
+        repository = self._ask(_IDENTITY).data["repository"]
+        self._repo = repository["nameWithOwner"]
+        return Identity(self._repo, repository["databaseId"])
+
+    def pages(self, position: Position) -> Iterator[Page]:
+        """An issue that is edited meanwhile moves to the end of the order, and is met again there."""
+        while True:
+            since = position.since and write_time(position.since)
+            reply = self._ask(_PAGE, after=position.cursor, since=since)
+            repository = reply.data["repository"]
+            self._repo = repository["nameWithOwner"]
+            threads = [thread for node in _nodes(repository["issues"]) if (thread := self._thread(node))]
+            position = advanced(position, (thread.issue.updated_at for thread in threads), reply.server_time)
+            position = replace(position, cursor=_next(repository["issues"], position.cursor))
+            total = repository["all"]["totalCount"]
+            yield Page(threads, position, Identity(self._repo, repository["databaseId"]), total)
+            if not position.cursor:
+                return
+            self._good_pages += 1
+            if self._good_pages % _PAGES_BEFORE_GROWING == 0:
+                self._size = min(2 * self._size, PAGE_SIZE)
+
+    def numbers(self) -> Iterator[int]:
+        cursor = None
+        while True:
+            issues = self._ask(_NUMBERS, after=cursor).data["repository"]["issues"]
+            yield from (node["number"] for node in _nodes(issues))
+            if not (cursor := _next(issues, cursor)):
+                return
+
+    def fetch(self, number: int) -> Thread | None:
+        node = self._issue(_ONE, number=number)
+        return self._thread(node) if node else None
+
+    def _thread(self, node: Mapping[str, Any]) -> Thread | None:
+        """None if the issue is deleted before its longer lists have been read."""
+        lists = {}
+        for name in _LISTS:
+            lists[name], cursor = _nodes(node[name]), _next(node[name], None)
+            while cursor:
+                if not (more := self._issue(_REST_OF[name], number=node["number"], after=cursor)):
+                    return None
+                lists[name] += _nodes(more[name])
+                cursor = _next(more[name], cursor)
+        issue = read_issue({**node, **lists}, self._repo)
+        timeline = lists["timelineItems"]
+        found = links(issue.key, timeline, node.get("duplicateOf"))
+        return Thread(issue, len(lists["comments"]), found, label_events(timeline))
+
+    def _issue(self, query: str, **variables: object) -> Any:
+        try:
+            return self._ask(query, **variables).data["repository"]["issue"]
+        except GitHubError as error:
+            if not error.gone:
+                raise
+            return None
+
+    def _ask(self, query: str, **variables: object) -> Reply:
+        for field in _NEW_FIELDS if self._old_schema else ():
+            query = query.replace(field, "")
+        try:
+            reply = self._client.query(query, partial(self._variables, query, variables))
+        except QueryError as error:
+            if self._old_schema or "duplicateOf" not in str(error):
+                raise
+            self._old_schema = True
+            return self._ask(query, **variables)
+        if not reply.data.get("repository"):
+            raise GitHubError("GitHub knows no such repository", 404)
+        return reply
+
+    def _variables(self, query: str, own: Mapping[str, object], failures: int) -> dict[str, object]:
+        # A first failure is more often chance than size. After that, asking for less is the only remedy.
+        if failures > 1:
+            self._size, self._good_pages = max(self._size // 3, 1), 0
+        owner, name = self._repo.split("/")
+        sizes = {"first": self._size, "nested": max(4 * self._size, 20)}
+        return {"owner": owner, "name": name, **own, **{k: size for k, size in sizes.items() if f"${k}" in query}}
+
+
+def _nodes(connection: Mapping[str, Any] | None) -> list[Any]:
+    return [node for node in (connection or {}).get("nodes") or () if node]
+
+
+def _next(connection: Mapping[str, Any] | None, cursor: str | None) -> str | None:
+    if not connection or not connection["pageInfo"]["hasNextPage"]:
+        return None
+    if connection["pageInfo"]["endCursor"] in (None, cursor):
+        raise QueryError("GraphQL promised another page, and gave no way to it")
+    return str(connection["pageInfo"]["endCursor"])

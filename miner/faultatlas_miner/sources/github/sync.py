@@ -1,0 +1,182 @@
+"""Bringing the store's copy of one repository up to date."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.sources.github.client import Client
+from faultatlas_miner.sources.github.errors import GitHubError, QueryError
+from faultatlas_miner.sources.github.graphql import PAGE_SIZE, GraphQLWalker
+from faultatlas_miner.sources.github.mirror import Mirror
+from faultatlas_miner.sources.github.rest import RestWalker, fetch_comments, fetch_issue
+from faultatlas_miner.store.syncs import Position
+
+Walker = GraphQLWalker | RestWalker
+
+_NO_GRAPHQL = (404, 405, 410, 501)
+_MOST_PASSES = 3
+
+
+class Status(NamedTuple):
+    repo: str
+    stage: str
+    done: int
+    total: int | None
+    quota: int | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    repo: str
+    issues: int
+    """Of this repository, now in the store."""
+    new: int
+    changed: int
+    removed: int
+    requests: int
+    quota: int | None
+    renamed_from: str | None
+    problem: str | None
+    """Why the sync is partial."""
+
+    @property
+    def failure(self) -> str:
+        return f"the sync of {self.repo} {'is partial' if self.issues else 'failed'}: {self.problem}"
+
+
+class Sync:
+    def __init__(self, client: Client, mirror: Mirror, repo: str, watch: Callable[[Status], None]) -> None:
+        self._client, self._mirror, self._asked, self._watch = client, mirror, repo, watch
+        self._answered = False
+
+    def run(self, reconcile: bool) -> Outcome:
+        """What goes wrong at GitHub is recorded and returned, not raised: the pages before it are stored."""
+        mirror, problem = self._mirror, None
+        try:
+            self._by_best_api(reconcile)
+        except UsageError:
+            raise
+        except FaultatlasError as error:
+            problem = str(error)
+            if isinstance(error, GitHubError) and error.gone and not self._answered:
+                who = "these credentials cannot read it" if self._client.credentials else "it needs a GITHUB_TOKEN"
+                problem = f"there is no such repository at {self._client.host.api_url}, or {who}"
+        mirror.finish(problem)
+        counts = (len(mirror.known), len(mirror.new), len(mirror.changed), mirror.removed, self._client.requests)
+        return Outcome(self._repo, *counts, self._quota, mirror.renamed_from, problem)
+
+    @property
+    def _repo(self) -> str:
+        return self._mirror.state.repo if self._mirror.state else self._asked
+
+    @property
+    def _quota(self) -> int | None:
+        return self._client.quota.remaining if self._client.quota else None
+
+    def _by_best_api(self, reconcile: bool) -> None:
+        broken = None
+        if self._client.credentials:
+            try:
+                return self._by(GraphQLWalker(self._client, self._repo), reconcile)
+            except QueryError as error:
+                # One issue that GraphQL chokes on must not hold up all later ones.
+                self._client.notify(f"{error}; going on by REST")
+                broken = error
+            except GitHubError as error:
+                if self._answered or error.status not in _NO_GRAPHQL:
+                    raise
+        self._by(RestWalker(self._client, self._repo), reconcile)
+        if broken:
+            raise GitHubError(f"{broken}; issues and comments came by REST, but links and label events are missing")
+        return None
+
+    def _by(self, walker: Walker, reconcile: bool) -> None:
+        mirror = self._mirror
+        if not mirror.state:
+            # A name that is new here may be the old or the new name of a repository that is not.
+            mirror.identify(walker.identity())
+        if reconcile:
+            mirror.rewind(walker.api)
+        start = mirror.start(walker.api)
+        try:
+            seen, total = self._walk(walker, start)
+        except GitHubError as error:
+            if not start.cursor or not (error.status in (400, 422) or "cursor" in str(error).lower()):
+                raise
+            # A cursor is not promised to last, but the time of the last stored change does.
+            start = replace(start, since=start.newest, cursor=None)
+            seen, total = self._walk(walker, start)
+        unlisted = mirror.repo.unlisted
+        # A deletion shows in no list of changes, but it does in the count.
+        if unlisted is None or (total is not None and total - len(mirror.known) != unlisted):
+            self._take_census(walker, seen if start == Position() and unlisted is None else None)
+            mirror.counted(0 if total is None else total - len(mirror.known))
+        self._fetch_comments()
+
+    def _walk(self, walker: Walker, position: Position) -> tuple[set[int], int | None]:
+        """Returns the numbers that it met, and how many issues GitHub says that there are."""
+        seen, total = set(), None
+        for _ in range(_MOST_PASSES):
+            # What an interrupted walk changed is not known.
+            changes = int(position.cursor is not None)
+            for page in walker.pages(position):
+                self._answered = True
+                self._mirror.identify(page.identity)
+                changes += self._mirror.save(page.threads, (walker.api, page.position))
+                seen |= {thread.issue.number or 0 for thread in page.threads}
+                position, total = page.position, page.total
+                self._show("issues", len(self._mirror.known), total)
+            if not position.recheck:
+                break
+            if not changes:
+                self._mirror.save([], (walker.api, replace(position, recheck=None)))
+                break
+            position = replace(position, since=position.recheck)
+        return seen, total
+
+    def _take_census(self, walker: Walker, listed: set[int] | None) -> None:
+        """Fetch the issues that the store lacks, and remove those that are no longer at GitHub."""
+        stored = {int(key.rpartition("#")[2]): key for key in self._mirror.known}
+        if listed is None:
+            listed = set()
+            for number in walker.numbers():
+                listed.add(number)
+                self._show("counting", len(listed), len(stored))
+        for number in sorted(listed - stored.keys()):
+            if thread := walker.fetch(number):
+                self._mirror.save([thread])
+        # A list can skip an issue, so each is asked for by itself before it is deleted.
+        for number in sorted(stored.keys() - listed):
+            self._remove_if_gone(number)
+
+    def _remove_if_gone(self, number: int) -> bool:
+        gone = fetch_issue(self._client, self._repo, number) is None
+        if gone:
+            # A repository that was made private or renamed meanwhile would look the same for every issue.
+            if self._client.get(f"/repos/{self._repo}/issues", per_page=1).redirected:
+                raise GitHubError("the repository was renamed during the sync; sync it again")
+            self._mirror.remove([f"{self._repo.lower()}#{number}"])
+        return gone
+
+    def _fetch_comments(self) -> None:
+        """Those that REST left for later, the latest issues first: they matter most if the quota runs out."""
+        known = self._mirror.known
+        due = sorted((key for key in known if known[key].comments_due), key=lambda key: str(known[key].updated_at))[
+            ::-1
+        ]
+        for start in range(0, len(due), PAGE_SIZE):
+            done = []
+            try:
+                for issue in self._mirror.load(due[start : start + PAGE_SIZE]):
+                    try:
+                        done.append(replace(issue, comments=fetch_comments(self._client, issue)))
+                    except GitHubError as error:
+                        if not (error.gone and self._remove_if_gone(issue.number or 0)):
+                            raise
+                    self._show("comments", start + len(done), len(due))
+            finally:
+                self._mirror.save_comments(done)
+
+    def _show(self, stage: str, done: int, total: int | None) -> None:
+        self._watch(Status(self._repo, stage, done, total, self._quota))
