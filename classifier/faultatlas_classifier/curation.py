@@ -1,5 +1,6 @@
 """Applying people's decisions to the groups that the clustering found, in the order that they were made."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from faultatlas_classifier.decisions import MARKS, Anchor, Decision
@@ -9,19 +10,26 @@ from faultatlas_classifier.signatures import digest
 from faultatlas_classifier.similarity import Judge, overlap
 from faultatlas_miner.store.failures import FailureKey
 
-_SAME_MESSAGE = 0.5
+_SAME_TITLE = 0.9
 
 
 def curate(groups: list[Group], decisions: Sequence[Decision], evidence: Mapping[str, Evidence]) -> list[Group]:
     if not decisions:
         return groups
     curator = _Curator(groups, evidence)
+    standing = {decision.decision_id for decision in decisions}
     for decision in decisions:
-        curator.apply(decision)
+        # What was decided about a split-off class does not pass to its parent when the split is undone.
+        if standing.issuperset(decision.within):
+            curator.apply(decision)
     groups = list(dict.fromkeys(curator.group_of.values()))
     for group in groups:
         group.sort()
     return groups
+
+
+def _words(title: str) -> tuple[str, ...]:
+    return tuple(set(re.findall(r"\w+", title.lower())))
 
 
 class _Curator:
@@ -45,18 +53,16 @@ class _Curator:
             self.group_of[ours[0]].settled[field] = decision.value
 
     def _failure(self, anchor: Anchor) -> FailureKey | None:
-        """The issue's failure that still says the same. If an edit replaced the error, there is none."""
+        """The failure that an anchor names, unless an edit has replaced it."""
+        if wording := self.by_key.get(anchor.signature):
+            return next((key for key in wording.failures if key[0] == anchor.issue), None)
+        # A new parser or profile changes the keys. What the failure says then has to tell.
         found = self.evidence.get(anchor.issue)
-        words = tuple(dict.fromkeys(anchor.message.split())) or ("",)
         scores = [
-            (
-                overlap(words, tuple(dict.fromkeys(signature.template.split())) or ("",)),
-                position == anchor.failure,
-                position,
-            )
+            (overlap(_words(anchor.title), _words(signature.title)), position == anchor.failure, position)
             for position, signature in enumerate(found.signatures if found else ())
         ]
-        return (anchor.issue, max(scores)[2]) if scores and max(scores)[0] >= _SAME_MESSAGE else None
+        return (anchor.issue, max(scores)[2]) if scores and max(scores)[0] >= _SAME_TITLE else None
 
     def _wordings(self, anchors: Iterable[Anchor]) -> list[Wording]:
         found = (self.by_failure[key] if (key := self._failure(a)) else self.by_key.get(a.signature) for a in anchors)
@@ -74,7 +80,6 @@ class _Curator:
         target.keeps_id_of = target.keeps_id_of or ours[0].signature.key
         for wording in (*ours, *theirs):
             if (group := self.group_of[wording]) is not target:
-                target.settled = group.settled | target.settled
                 self._move(group.wordings, target, reason)
 
     def _split(self, decision: Decision, staying: list[Wording]) -> None:
@@ -96,6 +101,7 @@ class _Curator:
         carved = Wording(signature, [key for key in wording.failures if key in leaving])
         wording.failures = [key for key in wording.failures if key not in leaving]
         self.by_failure.update(dict.fromkeys(carved.failures, carved))
+        self.by_key[signature.key] = carved
         return carved
 
     def _nearness(self, wording: Wording, side: list[Wording]) -> float:

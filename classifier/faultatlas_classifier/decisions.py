@@ -27,7 +27,7 @@ class Anchor(BaseModel):
     issue: str
     failure: int = Field(ge=0)
     signature: str
-    message: str
+    title: str
 
 
 class Decision(BaseModel):
@@ -45,6 +45,8 @@ class Decision(BaseModel):
     """Those of the class that is kept, renamed or marked."""
     others: tuple[Anchor, ...] = ()
     """Those that are merged into it, or split off."""
+    within: tuple[str, ...] = ()
+    """The splits that made these classes."""
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -41,7 +41,7 @@ def diagnose(failure: Failure, message: str, users_own: bool, rules: Rules) -> D
         facts["message"] = facts["unless"] = said
         for rule in table:
             if (users_own or not rule.user) and _applies(rule, facts, failure):
-                return Diagnosis(rule.kind, rule.cause or _cause(rule.kind, failure))
+                return Diagnosis(rule.kind or None, rule.cause or _cause(rule.kind, failure))
     return Diagnosis()
 
 

@@ -1,5 +1,6 @@
 """What a failure says about its cause, with everything that is particular to one reporter left out."""
 
+import builtins
 import hashlib
 import re
 import textwrap
@@ -31,6 +32,7 @@ _HEAP_DAMAGE = re.compile(
     r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted |Sanitizer|stack smashing"
 )
 _DIRECTORIES = re.compile(r"(?<![\w.@~:+-])(?:[\w.@~:+-]*+[/\\])++|\d+|[‘’'`\"]| \[\S+\]$")
+_PYTHONS_ERRORS = {name for name in dir(builtins) if name.endswith("Error")} - {"SystemError", "RuntimeError"}
 _FAMILIES = {
     "IOError": "OSError",
     "FileNotFoundError": "OSError",
@@ -90,14 +92,17 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         template = template_of(masked, keep_names=True)
     frames = offsets = NO_STACK
     site = site_of(failure, profile) if plain else ""
-    kind, cause = diagnose(
-        failure, message if subject else masked, site == USERS_CODE or bool(plain and exception and not site), rules
-    )
+    # An error of Python's own with no stack was most likely raised in the reporter's code too.
+    users_own = plain and site in (USERS_CODE, "") and exception in _PYTHONS_ERRORS
+    kind, cause = diagnose(failure, message if subject else masked, users_own, rules)
 
     basis: Basis
     identity: tuple[str, ...]
     if exception == "SIGTERM" or (rules.generic.search(message) and not subject):
         basis, identity = "generic", (template,)
+    elif failure.vendor_code and not failure.cause:
+        site = f"{failure.vendor} error {failure.vendor_code}"
+        basis, identity = "name", (site,)
     elif subject:
         basis, identity = "name", (subject,)
         site = subject
@@ -124,7 +129,7 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         title=title_of(failure, exception, message if subject else masked, basis, site, frames),
         site=site,
         kind=kind,
-        cause=cause,
+        cause=None if basis == "generic" and kind == "crash" else cause,
         words=words,
         frames=frames,
         offsets=offsets,
@@ -230,6 +235,8 @@ def title_of(failure: Failure, exception: str, message: str, basis: Basis, site:
 def _is_crash(failure: Failure, exception: str, message: str) -> bool:
     if failure.cause or failure.check:
         return False
+    if failure.form == "exit":
+        return True
     if exception.startswith("SIG"):
         return signal_in(message) is not None or not message or bool(_HEAP_DAMAGE.search(message))
     return (not exception and not message) or bool(_HEAP_DAMAGE.search(message))

@@ -55,7 +55,8 @@ def subject_of(message: str, rules: Rules) -> str | None:
     """For a message whose point is a name, such as a missing module: its family and that name."""
     for pattern, family in rules.subjects:
         if found := pattern.search(message):
-            last = found.groupdict().get("last")
-            names = [name for name in found.groups() if name and name is not last]
-            return f"{family} {'.'.join([*names, last] if last else names)}"
+            # `cannot import name 'b' from 'a'` is about `a.b`.
+            last = pattern.groupindex.get("last")
+            order = sorted(range(1, pattern.groups + 1), key=lambda group: group == last)
+            return f"{family} {'.'.join(filter(None, map(found.group, order)))}"
     return None

@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-from faultatlas_classifier.decisions import MARKS, Anchor, Decision, load_decisions, new_decision, save_decisions
+from faultatlas_classifier.decisions import (
+    MARKS,
+    Action,
+    Anchor,
+    Decision,
+    load_decisions,
+    new_decision,
+    save_decisions,
+)
 from faultatlas_classifier.evidence import Evidence
 from faultatlas_flows.steps import classify
 from faultatlas_flows.workspace import Workspace
@@ -30,12 +38,9 @@ class _Class:
     def anchors(self, members: Iterable[Row]) -> list[Anchor]:
         anchors = []
         for member in members:
-            message = Evidence.from_json(self._evidence[member["issue_key"]]).signatures[member["failure"]].template
-            anchors.append(
-                Anchor(
-                    issue=member["issue_key"], failure=member["failure"], signature=member["signature"], message=message
-                )
-            )
+            key, position = member["issue_key"], member["failure"]
+            title = Evidence.from_json(self._evidence[key]).signatures[position].title
+            anchors.append(Anchor(issue=key, failure=position, signature=member["signature"], title=title))
         return anchors
 
     def one_per_signature(self, members: Iterable[Row] | None = None) -> list[Anchor]:
@@ -82,7 +87,7 @@ def rename(workspace: Workspace, class_id: str, title: str) -> Decision:
         raise UsageError(f"a title has 1 to {_LONGEST_TITLE} characters")
     found = _Class(workspace, class_id)
     summary = f"rename {found.id} to {title}"
-    return _decide(workspace, new_decision(found.profile, "rename", summary, found.one_per_signature(), value=title))
+    return _settle(workspace, found, "rename", summary, title)
 
 
 def mark(workspace: Workspace, class_id: str, value: str) -> Decision:
@@ -90,7 +95,7 @@ def mark(workspace: Workspace, class_id: str, value: str) -> Decision:
         raise UsageError(f"cannot mark a class as {value!r}; choose from {', '.join(MARKS)}")
     found = _Class(workspace, class_id)
     summary = f"mark {found.id} as {value}"
-    return _decide(workspace, new_decision(found.profile, "mark", summary, found.one_per_signature(), value=value))
+    return _settle(workspace, found, "mark", summary, value)
 
 
 def undo(workspace: Workspace, decision_id: str | None = None) -> Decision:
@@ -106,6 +111,17 @@ def adopt(workspace: Workspace, decisions: Sequence[Decision]) -> None:
     with workspace.store.write() as connection:
         save_decisions(connection, decisions)
     classify(workspace)
+
+
+def _settle(workspace: Workspace, found: _Class, action: Action, summary: str, value: str) -> Decision:
+    with workspace.store.read() as connection:
+        splits = [
+            decision for decision in load_decisions(connection) if decision.action == "split" and not decision.undone
+        ]
+    issues = {member["issue_key"] for member in found.members}
+    within = tuple(d.decision_id for d in splits if d.others[0].issue in issues and d.failures[0].issue not in issues)
+    decision = new_decision(found.profile, action, summary, found.one_per_signature(), value=value)
+    return _decide(workspace, decision.model_copy(update={"within": within}))
 
 
 def _decide(workspace: Workspace, decision: Decision) -> Decision:

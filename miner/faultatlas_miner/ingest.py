@@ -1,7 +1,7 @@
 """Getting issues into the store, redacted and parsed, and keeping their parses up to date."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from faultatlas_miner.parallel import batches, map_batches
 from faultatlas_miner.parse.issue import parse_issue, redacted
 from faultatlas_miner.profiles import Profile, Profiles
 from faultatlas_miner.progress import Progress, silent
-from faultatlas_miner.records import Issue
+from faultatlas_miner.records import Comment, Issue
 from faultatlas_miner.sources.files import supersedes
 from faultatlas_miner.store import issues as tables
 from faultatlas_miner.store.database import Store
@@ -46,6 +46,7 @@ def ingest(
             before = tables.load_versions(connection)
         now = dict(before)
         read: set[str] = set()
+        threads: dict[str, tuple[Comment, ...] | None] = {}
 
         def edited() -> Iterator[Entry]:
             for issue in issues:
@@ -54,9 +55,11 @@ def ingest(
                 digest = _digest(issue, name)
                 if key not in now or (digest != now[key][1] and supersedes(issue.updated_at, now[key][0])):
                     now[key] = (issue.updated_at, digest)
-                    yield Entry(issue, name, digest)
+                    if issue.comments is not None:
+                        threads[key] = issue.comments
+                    yield Entry(replace(issue, comments=threads[key]) if key in threads else issue, name, digest)
 
-        work = (_with_stored_comments(store, batch) for batch in batches(edited(), lambda entry: len(entry.issue.body)))
+        work = (_with_stored_comments(store, batch, before) for batch in batches(edited(), _size))
         for _ in _parse_and_save(store, work, profiles):
             progress(len(read), None)
     progress(len(read), len(read))
@@ -67,7 +70,7 @@ def ingest(
 def parsed_tables(store: Store, issues: Iterable[Issue], profiles: Profiles, profile: str) -> dict[str, pa.Table]:
     """These few issues' rows, for a caller that holds the turn and commits them together with rows of its own."""
     entries = [Entry(issue, profile, _digest(issue, profile)) for issue in issues]
-    return _parse_batch(profiles, _with_stored_comments(store, entries))
+    return _parse_batch(profiles, _with_stored_comments(store, entries, {entry.issue.key for entry in entries}))
 
 
 def reparse(store: Store, profiles: Profiles, progress: Progress = silent) -> int:
@@ -97,10 +100,14 @@ def _digest(issue: Issue, profile: str) -> str:
     return hashlib.blake2b(described.encode(), digest_size=12).hexdigest()
 
 
-def _with_stored_comments(store: Store, batch: list[Entry]) -> list[Entry]:
+def _size(entry: Entry) -> int:
+    return len(entry.issue.body) + sum(len(comment.body) for comment in entry.issue.comments or ())
+
+
+def _with_stored_comments(store: Store, batch: list[Entry], stored_keys: Container[str]) -> list[Entry]:
     """A row that says nothing about comments leaves the stored ones as they are."""
     entries = {entry.issue.key: entry for entry in batch}
-    if silent_keys := [key for key, entry in entries.items() if entry.issue.comments is None]:
+    if silent_keys := [key for key, entry in entries.items() if entry.issue.comments is None and key in stored_keys]:
         with store.read() as connection:
             stored = tables.load_comments(connection, silent_keys)
         for key, comments in stored.items():

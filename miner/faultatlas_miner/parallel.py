@@ -1,6 +1,8 @@
 """Spreading issues over the machine's cores, when there are enough of them to pay for the processes."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -9,6 +11,7 @@ Result = TypeVar("Result")
 
 _BATCH_CHARACTERS = 5_000_000
 _COST_OF_AN_ISSUE = 500
+_MOST_WORKERS = 32
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -31,8 +34,15 @@ def map_batches(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     if len(first) < 3:
         yield from map(work, first)
         return
-    # joblib's workers are neither forked from a process with DuckDB's threads nor made to import the caller's script.
-    from joblib import Parallel, delayed
+    # loky's workers are neither forked from a process with DuckDB's threads nor made to import the caller's script.
+    from joblib.externals.loky import cpu_count, get_reusable_executor
 
-    parallel = Parallel(n_jobs=-1, return_as="generator", batch_size=1)
-    yield from parallel(delayed(work)(item) for item in chain(first, items))
+    workers = min(cpu_count(), _MOST_WORKERS)
+    executor = get_reusable_executor(workers)
+    running: deque[Future[Result]] = deque()
+    for item in chain(first, items):
+        running.append(executor.submit(work, item))
+        if len(running) > 2 * workers:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -46,6 +46,7 @@ class Profile:
     aliases: tuple[str, ...]
     framework_path: re.Pattern[str]
     framework_symbol: re.Pattern[str]
+    library_path: re.Pattern[str]
     noise: re.Pattern[str]
     frame_operators: tuple[re.Pattern[str], ...]
     codes: tuple[str, ...]
@@ -160,6 +161,7 @@ def _compile(name: str, table: dict[str, Any]) -> Profile:
         aliases=tuple(table["aliases"]),
         framework_path=any_of(frames["framework_paths"]),
         framework_symbol=any_of(frames["framework_symbols"]),
+        library_path=any_of(frames["library_paths"]),
         noise=any_of(frames["noise"]),
         frame_operators=tuple(map(re.compile, frames["operators"])),
         codes=tuple(errors["codes"]),

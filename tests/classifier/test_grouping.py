@@ -35,6 +35,18 @@ def groups(texts, profile, proven=()):
 
 
 SAME = {
+    "one NCCL error": (
+        enforce("NCCL error(1), unhandled cuda error."),
+        "Failed, NCCL error a.cc:6 'unhandled cuda error'",
+    ),
+    "a name that cannot be imported": (
+        "ImportError: cannot import name 'fluid' from 'paddle'",
+        "报错 No module named 'paddle.fluid' 怎么办",
+    ),
+    "Paddle's own DLL": (
+        "ImportError: DLL load failed: 找不到指定的模块。",
+        "ImportError: DLL load failed while importing core_avx: no",
+    ),
     "other numbers": (windows(3), windows(4096)),
     "other names": (quota("a"), quota("gpu_pool")),
     "without the stack": (windows(3), windows(5).split("go()\n")[-1]),
@@ -73,6 +85,17 @@ SAME = {
     "no symbols, one build": (gdb((0x7F001A2B, "??"), (0x7F002C3D, "??")), gdb((0x7E555A2B, "??"), (0x7E556C3D, "??"))),
 }
 DIFFERENT = {
+    "two NCCL errors": (
+        enforce("NCCL error(1), unhandled cuda error."),
+        enforce("NCCL error(2), unhandled system error."),
+    ),
+    "two DLLs": tuple(
+        f"ImportError: DLL load failed while importing {name}: not found" for name in ("cv2", "libpaddle")
+    ),
+    "two callees": tuple(
+        f"TypeError: {name}() got an unexpected keyword argument 'name'" for name in ("fold", "shear")
+    ),
+    "Windows exit codes": ("Process finished with exit code -1073740791 (0xC0000409)",) * 2,
     "other messages": (windows(3), quota("a")),
     "two checks in one file": (
         enforce("The height of the output must be a multiple of the stride.", "height % stride == 0"),

@@ -1,5 +1,6 @@
 import pytest
 
+from faultatlas_classifier import classify, signatures
 from tests.trackers import Tracker, crash, enforce, quota, windows
 
 REWORDED = enforce("Sliding windows do not fill the columns.", "windows == columns")
@@ -71,6 +72,38 @@ def test_a_decision_does_not_follow_an_issue_to_another_error(tracker):
     tracker.run("merge", tracker.first[1], tracker.first[4])
     tracker.add({4: crash("phi::EigKernel")})
     assert tracker.groups() == [[1, 2, 3], [4], [5]]
+
+
+def test_a_name_stays_with_its_class_when_one_issue_is_edited_into_a_like_one(tracker):
+    missing = "ModuleNotFoundError: No module named '{}'".format
+    ids = tracker.add({6: missing("aaa"), 7: missing("aaa"), 8: missing("bbb"), 9: missing("ccc")})
+    tracker.run("rename", ids[6], "Mine")
+    tracker.run("mark", ids[9], "intended")
+    tracker.add({6: missing("bbb"), 9: missing("bbb")})
+    assert tracker.show(ids[7])["title"] == "Mine"
+    assert (tracker.show(ids[8])["title"], tracker.show(ids[8])["status"]) == (missing("bbb"), "unconfirmed")
+
+
+def test_what_is_set_on_one_class_does_not_spread_to_another(tracker):
+    before = tracker.show(tracker.first[1])
+    new = tracker.run("split", tracker.first[1], "3").out.strip()
+    split = tracker.run("decisions").out.splitlines()[1].split()[0]
+    tracker.run("rename", new, "Child")
+    tracker.run("undo", split)
+    tracker.run("mark", tracker.first[4], "intended")
+    tracker.run("merge", tracker.first[1], tracker.first[4])
+    after = tracker.show(tracker.first[1])
+    assert (after["title"], after["status"], after["issues"]) == (before["title"], "unconfirmed", 4)
+
+
+def test_decisions_survive_a_change_of_every_signature(tracker, monkeypatch):
+    tracker.run("split", tracker.first[1], "3")
+    tracker.run("merge", tracker.first[4], tracker.first[5])
+    before, digest = tracker.ids(), signatures.digest
+    monkeypatch.setattr(signatures, "digest", lambda *parts: digest("next", *parts))
+    monkeypatch.setattr(classify, "classifier_version", lambda profile: "next")
+    tracker.run("classify")
+    assert tracker.ids() == before
 
 
 def test_decisions_travel_through_a_file(tracker, tmp_path, monkeypatch):

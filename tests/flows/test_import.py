@@ -36,6 +36,11 @@ def test_a_row_without_comments_keeps_the_stored_ones(cli, tmp_path):
     assert messages(cli) == [(1, "Device quota")]
 
 
+def test_a_later_row_of_one_import_keeps_the_earlier_comments(cli, tmp_path):
+    cli("import", write(tmp_path / "a.jsonl", [row(1, "a", comments=[{"body": quota("a")}]), row(1, "b")]))
+    assert messages(cli) == [(1, "Device quota")]
+
+
 def test_a_secret_never_reaches_the_store(cli, workspace, tmp_path):
     token = "ghp_" + "a1B2" * 9
     cli(

@@ -12,7 +12,13 @@ _LONGEST = 60_000
 
 # Everything here is matched against lower-case text, and starts with a literal so that `re` can skip ahead.
 _SAYS = r"(?:[ \t*`'\"|:：=(（-]|版本号?[是为]?|version|toolkit|[是为]|is\b|v(?=\d)){0,12}+"
-_EXAMPLE = re.compile(r"(?:例如|比如|如|e\.?g\.?,?|for example,?|such as)[ :：]*(?:\w+ )?$")
+_EXAMPLE = re.compile(
+    r"(?:如|\be\.?g\.?,?|for example,?|such as|since|(?:deprecated|removed|added) in|work(?:s|ed)(?: fine| well)? (?:on|in|with))"
+    r"[ :：]*(?:[a-z]+ )?$"
+)
+_BOUND_OR_MEASURE = re.compile(
+    r"[\d.]++(?: ?(?:or (?:higher|later|newer|above)|and (?:later|above)|[以之][上后前下]|及以|ms\b|倍|%)|[xs]\b)"
+)
 _PYTHON = (re.compile(rf"python{_SAYS}([23]\.\d\d?(?:\.\d\d?)?)(?![\d/\\])"), re.compile(r"python([23]\.\d\d?)[/\\]"))
 _CUDA = (
     re.compile(rf"cuda(?:/cudnn)?{_SAYS}(\d\d?\.\d)(?!\d)"),
@@ -75,9 +81,12 @@ def read_environment(texts: Iterable[str], profile: Profile) -> Environment:
 
 
 def _stated(pattern: re.Pattern[str], text: str, start: int = 0) -> re.Match[str] | None:
-    """The first match that is not a template's example."""
+    """The first match that is not a template's example, another release than the reporter's, or a measurement."""
     found = pattern.search(text, start)
-    while found and _EXAMPLE.search(text, max(0, found.start() - 24), found.start()):
+    while found and (
+        _EXAMPLE.search(text, max(0, found.start() - 24), found.start())
+        or _BOUND_OR_MEASURE.match(text, found.start(found.lastindex or 0))
+    ):
         found = pattern.search(text, found.end())
     return found
 

@@ -7,13 +7,13 @@ from faultatlas_miner.records import Issue, Link
 
 _REFERENCE = re.compile(
     r"(?:https://github\.com/(?P<url>[\w.-]+/[\w.-]+)/(?:issues|pull)/|(?P<repo>\b[\w.-]{1,60}/[\w.-]{1,100})?#"
-    r"|issue ?|PR ?)(?P<number>\d{1,9})(?!\d)",
+    r"|issue ?|PR ?)(?P<number>[1-9]\d{0,8})(?!\d)",
     re.ASCII,
 )
-_SENTENCE_END = re.compile(r"[\n。！]|\. ")
+_SENTENCE_END = re.compile(r"[\n。！]|\. |[,;，；](?! ?(?:#|https))")
 _FIX = re.compile(r"(?i)\b(?:fixed|resolved|solved|addressed|closed) (?:by|in|with|via)\b|修复|修好")
 _DUPLICATE = re.compile(
-    r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b|同一个?问题|重复|请移步"
+    r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b|同一个?问题|[和与跟].{1,120}重复|重复了|重复(?:的)?(?:问题|issue)|请移步"
 )
 _DOUBT = re.compile(r"(?i)[?？吗]|什么时候|\b(?:not|never|maybe)\b|n't\b|[不没未]")
 

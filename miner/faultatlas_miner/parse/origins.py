@@ -35,7 +35,7 @@ def origin_of(language: Language, function: str | None, file: str | None, profil
         return "user" if users else "library"
     if (inner := package_path(path)) is not None:
         return "framework" if inner.partition("/")[0] in profile.packages else "library"
-    if _STANDARD.search(path):
+    if _STANDARD.search(path) or profile.library_path.search(path):
         return "library"
     return "framework" if profile.framework_path.search(path) else "user"
 

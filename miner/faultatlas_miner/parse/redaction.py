@@ -5,7 +5,8 @@ import re
 from ahocorasick_rs import AhoCorasick, Implementation
 
 _TOKENS = {
-    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"): r"gh[pousr]_([A-Za-z0-9_.-]{20,2000}+)",
+    ("bce-auth-v",): r"bce-auth-v\d(?:/|%2F)([\w%/:;-]{20,2000}+)",
+    ("ghp_", "ghp\\_", "gho_", "ghu_", "ghs_", "ghr_"): r"gh[pousr]\\?_([A-Za-z0-9_.-]{20,2000}+)",
     ("github_pat_",): r"github_pat_(\w{20,255}+)",
     ("glpat-",): r"glpat-([\w-]{16,255}+)",
     ("hf_",): r"hf_([A-Za-z0-9]{30,255}+)",
@@ -23,7 +24,7 @@ _TOKENS = {
         "authorization",
     ): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
     ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?:\s|\\n){0,8}+(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}+)",
-    ("://",): r"://[^\s/:@]{0,100}+:([^\s/@]{1,200}+)@",
+    ("://",): r"://[^\s/:@]{0,100}+:([^\s/]{1,200})@",
     (
         "Signature=",
         "signature=",
@@ -46,6 +47,9 @@ _WORDS = (
 _NAMES = (
     *(form for word in _WORDS for form in (word, word.upper(), word.title())),
     "apiKey",
+    "API Key",
+    "API key",
+    "Access Key",
     "accessKey",
     "AccessKey",
     "_PWD",
@@ -55,11 +59,15 @@ _NAMES = (
     "_AK",
     "密码",
 )
+_QUOTE = r"""(?:\\?['"`]|&quot;|&#39;)"""
 _ASSIGNED = re.compile(
-    r"""(?:_?(?i:key|id|access_key))?(?:\\?['"])?[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S*\d))[ \t]{0,3}+"""
-    r"""(?:\\?['"](?P<quoted>[^'"\n\\]{4,2000}+)|(?P<bare>[^\s'"`,;&()\[\]{}<>$]{4,2000}+)(?![(\[]))"""
+    rf"(?P<suffix>_[A-Z_]{{1,30}}+|[_ ]?(?i:key|id|access_key)\b)?{_QUOTE}?[\]*]{{0,2}}(?:: ?str(?= ?=))?"
+    r"(?P<sign>[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S{0,200}\d))\*{0,2}[ \t]{0,3}+)(?:\x1b?\[[\d;]{1,12}m)?"
+    rf"""(?:b?{_QUOTE}(?P<quoted>(?:[^'"`\n\\&]|&(?!quot;|#39;)){{4,2000}}+)"""
+    r"""|(?P<bare>(?:[^\s'"`,;&()\[\]{}<>\x1b]|&(?!\w+=)){4,2000}+)(?![(\[]))"""
 )
 _NAME_IN_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]*:?")
+_NO_SECRET = re.compile(r"[<\[{].*[>\]}]|\$[A-Z_]+|\*+|-?[\d.]{1,5}|None|null|[Tt]rue|[Ff]alse|bytes|string|Optional")
 _VAGUE_NAMES = ("token", "_key", "_pass", "_sk", "_ak", "credential")
 _RULES: dict[str, re.Pattern[str] | None] = dict.fromkeys(_NAMES) | {
     anchor: re.compile(pattern) for anchors, pattern in _TOKENS.items() for anchor in anchors
@@ -94,15 +102,14 @@ def _assigned(text: str, start: int, end: int) -> re.Match[str] | None:
     found = _ASSIGNED.match(text, end)
     if not found:
         return None
-    name, value = text[start:end], found["quoted"] or found["bare"]
-    sign = text[end : found.start(found.lastindex or 0)]
-    if not re.search("[:=：]", sign) and text[start - 2 : start] != "--":
+    name, sign, value = text[start:end], found["sign"], found["quoted"] or found["bare"]
+    if not sign.strip() and text[start - 2 : start] != "--":
         return None
-    if value[0] in "<[{$*/~" or (value.replace(".", "").lstrip("-").isdigit() and len(value) < 6):
+    if _NO_SECRET.fullmatch(value):
         return None
-    in_environment = name.isupper() and " =" not in sign and "= " not in sign
-    looks_random = len(value) >= 16 and " " not in value and (found["quoted"] or not _NAME_IN_CODE.fullmatch(value))
-    is_literal = found["quoted"] or not _NAME_IN_CODE.fullmatch(value) or ("=" not in sign and name.islower())
+    in_environment = name.isupper() and (" =" not in sign or "]" in found[0])
+    is_literal = found["quoted"] or "=" not in sign or not _NAME_IN_CODE.fullmatch(value)
+    looks_random = is_literal and len(value) >= 16 and " " not in value
     return found if in_environment or looks_random or (is_literal and name.lower() not in _VAGUE_NAMES) else None
 
 

@@ -6,7 +6,7 @@ Flattening, gluing and double spacing need no repair: the lexer finds a token an
 import html
 import re
 from collections.abc import Mapping
-from itertools import islice
+from itertools import groupby, islice
 
 from faultatlas_miner.parse.rewriting import Rewritten
 from faultatlas_miner.parse.survey import Survey
@@ -53,6 +53,14 @@ _LINE_STARTS = (
         "File /",
     ),
 )
+_ONCE_PER_ERROR = (
+    "Traceback (most recent call last):",
+    "[Hint: ",
+    "Error Message Summary",
+    "*** Aborted at",
+    "*** Check failure",
+)
+_NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
 _PREFIX_WORD = re.compile(r"[|\]>:│]$|\d\d:\d\d|\d\)$")
 _LONGEST_PREFIX = 120
 
@@ -121,7 +129,9 @@ def repair(work: Rewritten, clues: Mapping[str, int]) -> None:
         work.sub(_INLINE_RANK, "\n")
         _gather_ranks(work)
     work.sub(_PREFIX, "\n")
-    _strip_unknown_prefix(work, [words for words in _LINE_STARTS if words in clues])
+    line_starts = [words for words in _LINE_STARTS if words in clues]
+    _strip_unknown_prefix(work, line_starts)
+    _undo_lockstep(work, line_starts)
     if len(work.text) != unprefixed:
         unwrap(work)
         clues = _survey(work.text)
@@ -144,6 +154,28 @@ def _gather_ranks(work: Rewritten) -> None:
         done = line.end()
     pieces += [span for spans in ranks.values() for span in spans]
     work.rearrange([*pieces, (done, len(work.text))])
+
+
+def _undo_lockstep(work: Rewritten, line_starts: list[str]) -> None:
+    """Ranks without a prefix that print in step give each line once per rank, with their own numbers in it."""
+    text = work.text
+    once = [at for words in line_starts if words in _ONCE_PER_ERROR and (at := text.find(words)) >= 0]
+    if not once:
+        return
+    ranks = min(_run_length(text, text.rfind("\n", 0, at) + 1) for at in once)
+    if ranks > 1:
+        lines = re.finditer(r"[^\n]*\n", text)
+        runs = groupby(lines, lambda line: _NUMBERS.sub("", line[0]))
+        work.rearrange([line.span() for _, run in runs for line in list(run)[::ranks]])
+
+
+def _run_length(text: str, start: int) -> int:
+    """How often the line at `start` stands in a row."""
+    following = text.find("\n", start) + 1
+    if text[start : start + 8] != text[following : following + 8]:
+        return 1
+    _, run = next(groupby(_NUMBERS.sub("", text[start : start + 8000]).split("\n")))
+    return len(list(run))
 
 
 def _strip_unknown_prefix(work: Rewritten, line_starts: list[str]) -> None:

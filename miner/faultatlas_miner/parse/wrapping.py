@@ -1,7 +1,7 @@
 """Joining the lines that a terminal broke at its right edge."""
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 
 from faultatlas_miner.parse.rewriting import Rewritten
 
@@ -54,6 +54,12 @@ def _width(text: str, broken: re.Match[str] | None) -> int | None:
         before = text[max(0, cut - (width + 2) * (_NEIGHBOURS + 1)) : cut].split("\n")[-_NEIGHBOURS - 1 :]
         nearby = before + text[cut + 1 : cut + (width + 2) * _NEIGHBOURS].split("\n")[:_NEIGHBOURS]
         if max(map(len, nearby)) > width or _ends_there(text, cut, width):
+            continue
+        if (
+            sum(width - 16 < len(line) < width - 1 and following[:1].islower() for line, following in pairwise(nearby))
+            > 1
+        ):
+            # It is wrapped at spaces, which every pattern allows for. Joining its lines would glue words together.
             continue
         alike = {re.sub(r"\d", "", line) for line in nearby if len(line) == width}
         if len(alike) > 1 or width in _USUAL_WIDTHS:

@@ -50,7 +50,7 @@ def load_pending(connection: Connection, profile: str, version: str) -> list[Pen
     query = """
         SELECT issue_key, profile, i.digest, screenshot_only, strlen(body), coalesce(e.digest <> i.digest, false)
         FROM issues i JOIN parses USING (issue_key) LEFT JOIN evidence e USING (issue_key)
-        WHERE profile = ? AND (e.digest IS DISTINCT FROM i.digest OR e.version <> ?)"""
+        WHERE profile = ? AND (e.digest IS DISTINCT FROM i.digest OR e.version <> ?) ORDER BY i.rowid"""
     return list(map(Pending._make, connection.execute(query, [profile, version]).fetchall()))
 
 

@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from faultatlas_miner.records import Failure, Frame
 from faultatlas_miner.store.database import Connection
-from faultatlas_miner.store.rows import register_keys
+from faultatlas_miner.store.rows import register_keys, wanted_rows
 
 FailureKey = tuple[str, int]
 """An issue's key, and the failure's position in that issue."""
@@ -18,10 +18,10 @@ def load_failures(connection: Connection, issue_keys: Collection[str]) -> dict[F
     """Every failure of those issues, with its frames, in order."""
     register_keys(connection, issue_keys)
     frames: dict[FailureKey, list[Frame]] = defaultdict(list)
-    for row in connection.execute("FROM frames SEMI JOIN wanted USING (issue_key) ORDER BY 1, 2, 3").fetchall():
+    for row in connection.execute(f"{wanted_rows(connection, 'frames')} ORDER BY 1, 2, 3").fetchall():
         frames[row[:2]].append(Frame._make(row[3:]))
     failures = {}
-    for row in connection.execute("FROM failures SEMI JOIN wanted USING (issue_key) ORDER BY 1, 2").fetchall():
+    for row in connection.execute(f"{wanted_rows(connection, 'failures')} ORDER BY 1, 2").fetchall():
         values = dict(zip(FAILURE_COLUMNS, row[2:], strict=True))
         values["followed_by"] = tuple(values["followed_by"])
         failures[row[:2]] = Failure(**values, frames=tuple(frames[row[:2]]))

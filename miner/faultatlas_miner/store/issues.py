@@ -11,7 +11,7 @@ import pyarrow as pa
 from faultatlas_miner.records import Comment, Environment, Issue, ParsedIssue
 from faultatlas_miner.store.database import Connection
 from faultatlas_miner.store.failures import FAILURE_COLUMNS
-from faultatlas_miner.store.rows import insert_batch, register_keys, select, to_batch
+from faultatlas_miner.store.rows import insert_batch, register_keys, select, to_batch, wanted_rows
 
 TABLES = ("issues", "comments", "parses", "failures", "frames", "scripts", "links")
 
@@ -71,15 +71,17 @@ def load_parsers(connection: Connection) -> list[tuple[str, str]]:
 
 
 def load_keys_parsed_by(connection: Connection, parsers: Collection[str]) -> list[tuple[str, int]]:
-    """Those issues' keys, each with the length of its body."""
-    query = "SELECT issue_key, strlen(body) FROM issues JOIN parses USING (issue_key) WHERE list_contains(?, parser)"
+    """Those issues' keys in the order of storage, each with the length of its body."""
+    query = """
+        SELECT issue_key, strlen(body) FROM issues JOIN parses USING (issue_key)
+        WHERE list_contains(?, parser) ORDER BY issues.rowid"""
     return connection.execute(query, [list(parsers)]).fetchall()
 
 
 def load_comments(connection: Connection, issue_keys: Collection[str]) -> dict[str, tuple[Comment, ...]]:
     register_keys(connection, issue_keys)
     comments = defaultdict(list)
-    for row in connection.execute("FROM comments SEMI JOIN wanted USING (issue_key) ORDER BY 1, 2").fetchall():
+    for row in connection.execute(f"{wanted_rows(connection, 'comments')} ORDER BY 1, 2").fetchall():
         comments[row[0]].append(Comment(*row[2:]))
     return {key: tuple(thread) for key, thread in comments.items()}
 
@@ -87,7 +89,7 @@ def load_comments(connection: Connection, issue_keys: Collection[str]) -> dict[s
 def load_entries(connection: Connection, issue_keys: Collection[str]) -> list[Entry]:
     comments = load_comments(connection, issue_keys)
     entries = []
-    for row in select(connection, "FROM issues SEMI JOIN wanted USING (issue_key) ORDER BY issue_key"):
+    for row in select(connection, f"{wanted_rows(connection, 'issues')} ORDER BY issue_key"):
         key, profile, digest, labels = (row.pop(name) for name in ("issue_key", "profile", "digest", "labels"))
         entries.append(Entry(Issue(**row, labels=tuple(labels), comments=comments.get(key)), profile, digest))
     return entries

@@ -35,6 +35,13 @@ def register_keys(connection: Connection, issue_keys: Collection[str]) -> None:
     connection.register("wanted", pa.table({"issue_key": pa.array(list(issue_keys), pa.string())}))
 
 
+def wanted_rows(connection: Connection, table: str) -> str:
+    """A query for a table's rows of the `wanted` issues. The range spares DuckDB from unpacking all the others' text."""
+    query = f"SELECT coalesce(min(rowid), 0), coalesce(max(rowid), -1) FROM {table} WHERE issue_key IN (FROM wanted)"
+    [(first, last)] = connection.execute(query).fetchall()
+    return f"FROM {table} WHERE rowid BETWEEN {first} AND {last} AND issue_key IN (FROM wanted)"
+
+
 def select(connection: Connection, query: str, *parameters: object) -> list[Row]:
     cursor = connection.execute(query, parameters)
     names = [column[0] for column in cursor.description]

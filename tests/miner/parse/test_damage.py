@@ -46,6 +46,14 @@ def test_any_combination_of_damage(name, paddle):
         assert list(map(essence, parse_failures(text, paddle))) == [essence(clean)], (seed, names)
 
 
+@pytest.mark.parametrize("ranks", [2, 4])
+@pytest.mark.parametrize("name", [name for name in CLEAN if name not in ("ipython_new", "import_hidden_by_name_error")])
+def test_ranks_that_print_in_step_without_a_prefix(name, ranks, paddle):
+    log = log_of(name)
+    text = "\n".join(line for line in log.split("\n") for _ in range(ranks))
+    assert list(map(essence, parse_failures(text, paddle))) == list(map(essence, parse_failures(log, paddle)))
+
+
 @pytest.mark.parametrize("name", CLEAN)
 def test_a_cut_anywhere_invents_no_frames(name, paddle):
     log = log_of(name)

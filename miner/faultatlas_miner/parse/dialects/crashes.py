@@ -109,8 +109,8 @@ RULES = (
     Rule(("Check failed: ",), "Check failed: ", _read_check),
     Rule(("Assertion `", "Assertion '", "Assertion "), r"Assertion [`'‘]?[^\n]{1,300}? failed\.", _read_assertion),
     Rule(
-        ("Error: ",),
-        rf"Error: (?:[A-Z]:)?{_WHERE} (?=Assertion )",
+        ("Error: ", "Exception: "),
+        rf"(?:Error|Exception): (?:[A-Z]:)?{_WHERE} (?=Assertion )",
         lambda found: (Alarm(*found.span(), "cause", None, None, found["path"], int(found["line"])),),
     ),
     Rule(("Assertion failed: ",), r"(?P<message>Assertion failed: \([^\n]{1,400})", _read_abort),

@@ -8,11 +8,13 @@ from faultatlas_miner.parse.tokens import Alarm, Opening, Rule, Token, line_befo
 
 _MENTION = re.compile(
     r"""\b(?:except|class|lambda)\b[\w\s.,(*]*$"""  # a statement
+    r"|(?:\bshould (?:raise|throw)|应该(?:抛出|报))(?: an?)? ?`?$|Warning: .*\b(?:raise|throw) $"  # an error that has not happened
     r"""|[(=,\[%+]\s*[bfru]?["'][^"']*$|^\s*[bfru]["'][^"']*$"""  # an open string
     r"|^\s*(?://|\#(?!\#))|\S\s+(?:\#|//) |^\s*(?:-*> *)?\d+ {2}"  # a comment, or a numbered source row
 )
 _DOCSTRING = re.compile(r"Raises:?\s*\n(?:[ \t]+\S[^\n]*\n)*[ \t#*-]*`?$")
 _CONDITION = re.compile(r"[ `*]*(?:[Ii]f|[Ww]hen|[Ii]n case)\b")
+_METRIC = re.compile(r" ?-?\d+\.\d+(?:e-?\d+)?(?:[,;]|\s+-|[ \t]*\n| \w+:)")
 _CLASSES = tuple(name for name in dir(builtins) if name.endswith("Error"))
 _NAME = r"(?:[A-Za-z_]\w{0,60}+\.){0,12}+(?P<name>\w{0,80}(?:Error|Exception|NotMet|Interrupt|Iteration))"
 
@@ -41,6 +43,8 @@ def _read_named(found: re.Match[str]) -> Sequence[Token]:
     if before.endswith("::") or is_mention(text, start):
         return ()
     if _CONDITION.match(text, end) and (before or "Raises" in text[max(0, start - 300) : start]):
+        return ()
+    if name not in _CLASSES and _METRIC.match(text, end):
         return ()
     if before and _DOCSTRING.search(text, max(0, start - 600), start):
         return ()

@@ -148,7 +148,9 @@ def _read_headless_list(found: re.Match[str]) -> Sequence[Token]:
 
 
 RULES = (
-    Rule(("@ ",), rf"@ {{1,20}}(?:{_HEX}|\(nil\)) ++(?:(?:\d+|\(unknown\))  +(?=[^\s@]))?", _read_glog),
+    Rule(
+        ("@ ", "@\n"), rf"@\s{{1,20}}(?:{_HEX}|\(nil\))(?: ++|(?=\n))(?:(?:\d+|\(unknown\))  +(?=[^\s@]))?", _read_glog
+    ),
     Rule(
         _FRAME_NUMBERS,
         r"#(?P<index>\d{2,3}) +pc [0-9a-f]{8,16} +(?P<library>\S{1,400})",
