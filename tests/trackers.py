@@ -21,13 +21,15 @@ def traceback(error, *frames):
 
 
 def enforce(message, check="a == b", source="phi/infermeta/unary.cc", api="fold", code="InvalidArgument"):
-    error = f"ValueError: ({code}) {message}\n  [Hint: Expected {check}, but received 1 != 2.] (at /paddle/paddle/{source}:12)"
+    hint = f"[Hint: Expected {check}, but received 1 != 2.] (at /paddle/paddle/{source}:12)"
+    error = f"ValueError: ({code}) {message}\n  {hint}"
     return traceback(error, f"paddle/tensor/manipulation.py:{api}")
 
 
 def crash(*symbols, signal="Segmentation fault"):
     stack = "\n".join(f"{index}   {symbol}()" for index, symbol in enumerate(symbols)) or "No stack trace in paddle."
-    return f"C++ Traceback (most recent call last):\n{stack}\n\nError Message Summary:\nFatalError: `{signal}` is detected by the operating system.\n"
+    error = f"FatalError: `{signal}` is detected by the operating system."
+    return f"C++ Traceback (most recent call last):\n{stack}\n\nError Message Summary:\n{error}\n"
 
 
 def windows(size):

@@ -57,9 +57,11 @@ SAME = {
     "another era's words": (enforce("The shape of the patches cannot be tiled."), old("Patches have the wrong shape.")),
     "a known mistake in two eras": (
         old(
-            "Variable value (label) of OP(fluid.layers.cross_entropy) expected >= 0 and < 5, but got 7. Please check label value."
+            "Variable value (label) of OP(fluid.layers.cross_entropy) expected >= 0 and < 5, but got 7. "
+            "Please check label value."
         ),
-        "IndexError: (OutOfRange) label value should less than the shape of axis dimension when label value(7) not equal to "
+        "IndexError: (OutOfRange) label value should less than the shape of axis dimension "
+        "when label value(7) not equal to "
         "ignore_index(-100), But received label value as 7 and shape of axis dimension is 5",
     ),
     "one missing module": (

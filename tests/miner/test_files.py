@@ -32,7 +32,8 @@ CELLS = '"崩溃; again"{0}"line ""one"",\nline two"{0}wen{0}open{0}bug{0}https:
 
 def sheet(header, delimiter, first, second, number="1200"):
     cells = CELLS.format(delimiter)
-    return f"{delimiter.join(header.split(','))}\n1{delimiter}{cells}1{delimiter}{first}\n{number}{delimiter}{cells}1200{delimiter}{second}\n"
+    lines = (header.split(","), ("1", f"{cells}1", first), (number, f"{cells}1200", second))
+    return "".join(delimiter.join(line) + "\n" for line in lines)
 
 
 HEADER = "number,title,body,author,state,labels,url,created_at"

@@ -13,7 +13,8 @@ _REFERENCE = re.compile(
 _SENTENCE_END = re.compile(r"[\n。！]|\. |[,;，；](?! ?(?:#|https))")
 _FIX = re.compile(r"(?i)\b(?:fixed|resolved|solved|addressed|closed) (?:by|in|with|via)\b|修复|修好")
 _DUPLICATE = re.compile(
-    r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b|同一个?问题|[和与跟].{1,120}重复|重复了|重复(?:的)?(?:问题|issue)|请移步"
+    r"(?i)\bdup(?:licate|e)?s? (?:of|with|to)\b|\bsame (?:issue |problem |bug )?as\b"
+    r"|同一个?问题|[和与跟].{1,120}重复|重复了|重复(?:的)?(?:问题|issue)|请移步"
 )
 _DOUBT = re.compile(r"(?i)[?？吗]|什么时候|\b(?:not|never|maybe)\b|n't\b|[不没未]")
 

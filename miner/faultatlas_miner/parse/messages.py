@@ -24,7 +24,8 @@ _PLACE = re.compile(rf"\s*{_LOCATION}")
 _OPERATOR_TAIL = re.compile(r"\s*\[operator\s*<[^\n]{1,80}?>\s*error\]")
 _ANY_PLACE = re.compile(rf"(?<![^\s\"(\[])((?:[A-Z]:)?[\w./\\+-]{{1,300}}?{_FILE})\"?:(\d{{1,7}})")
 _END_OF_PASTE = re.compile(
-    r"```|\n'''|\[(?:Time|Signal)Info|Revise suggestion:|\n#{2,4} | \*\*\* (?:Check|Abort)|\n>>> |\s-{20}|\s={10}| _ _ _"
+    r"```|\n'''|\[(?:Time|Signal)Info|Revise suggestion:|\n#{2,4} | \*\*\* (?:Check|Abort)|\n>>> |\s-{20}"
+    r"|\s={10}| _ _ _"
 )
 _CODE = re.compile(r"\s*(?:Error: )?[(（](\w{3,30})[)）]|\s*(?:\(\) )?(\w{3,30})Error: ")
 _PROSE = re.compile(r"(?<=[A-Za-z0-9.)\]'!])[ `]{0,3}[，。；？！（]?(?=[\u4e00-\u9fff])|[，。？]\s*$")

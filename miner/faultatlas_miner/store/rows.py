@@ -36,7 +36,7 @@ def register_keys(connection: Connection, issue_keys: Collection[str]) -> None:
 
 
 def wanted_rows(connection: Connection, table: str) -> str:
-    """A query for a table's rows of the `wanted` issues. The range spares DuckDB from unpacking all the others' text."""
+    """A query for a table's rows of the `wanted` issues. The range spares DuckDB unpacking the others' text."""
     query = f"SELECT coalesce(min(rowid), 0), coalesce(max(rowid), -1) FROM {table} WHERE issue_key IN (FROM wanted)"
     [(first, last)] = connection.execute(query).fetchall()
     return f"FROM {table} WHERE rowid BETWEEN {first} AND {last} AND issue_key IN (FROM wanted)"

@@ -8,7 +8,8 @@ from faultatlas_miner.parse.tokens import Alarm, Opening, Rule, Token, line_befo
 
 _MENTION = re.compile(
     r"""\b(?:except|class|lambda)\b[\w\s.,(*]*$"""  # a statement
-    r"|(?:\bshould (?:raise|throw)|应该(?:抛出|报))(?: an?)? ?`?$|Warning: .*\b(?:raise|throw) $"  # an error that has not happened
+    r"|(?:\bshould (?:raise|throw)|应该(?:抛出|报))(?: an?)? ?`?$"  # an error that has not happened
+    r"|Warning: .*\b(?:raise|throw) $"
     r"""|[(=,\[%+]\s*[bfru]?["'][^"']*$|^\s*[bfru]["'][^"']*$"""  # an open string
     r"|^\s*(?://|\#(?!\#))|\S\s+(?:\#|//) |^\s*(?:-*> *)?\d+ {2}"  # a comment, or a numbered source row
 )
@@ -79,7 +80,8 @@ RULES = (
         ("terminate called after", "terminating with uncaught", "terminating due to uncaught"),
         r"(?:terminate called after throwing an instance of ['‘]|terminating (?:with"
         r"|due to) uncaught exception of type )"
-        r"(?P<name>\w{1,80}(?:::\w{1,80}){0,8})[^\s:]{0,200}(?P<what>: |\s+(?:terminate called recursively\s+)*+what\(\):)?",
+        r"(?P<name>\w{1,80}(?:::\w{1,80}){0,8})[^\s:]{0,200}(?P<what>: |\s+"
+        r"(?:terminate called recursively\s+)*+what\(\):)?",
         _read_thrown,
     ),
     Rule(
