@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from faultatlas_classifier.repro.options import ConfirmSettings
+from faultatlas_flows.bot.options import BotSettings
 from faultatlas_miner.errors import FaultatlasError
 
 
@@ -22,6 +23,7 @@ class Settings(BaseModel):
     sources: tuple[str, ...] = ()
     """What `run` reads when it is given nothing: `OWNER/REPO`, or paths relative to the workspace."""
     sync: SyncSettings = SyncSettings()
+    bot: BotSettings = BotSettings()
     confirm: ConfirmSettings = ConfirmSettings()
 
 

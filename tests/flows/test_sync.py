@@ -48,6 +48,7 @@ def test_without_a_token_bodies_come_before_comments(rest_github, cli, workspace
 def test_a_sync_with_nothing_new_is_one_page(github, cli, step):
     github.tracker.step = timedelta(seconds=step)
     github.tracker.fill(80)
+    github.tracker.fill(2, comments=101)
     sync(cli)
     github.requests.clear()
     assert "0 new, 0 changed" in sync(cli).err

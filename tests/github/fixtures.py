@@ -44,7 +44,7 @@ def free_port() -> int:
 
 def eventually(answer: Callable[[], Any]) -> Any:
     """Other processes work in their own time. The limit only keeps a broken test from hanging."""
-    for _ in range(2400):
+    for _ in range(1200):
         if found := answer():
             return found
         time.sleep(0.05)

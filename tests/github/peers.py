@@ -43,10 +43,10 @@ def _openapi() -> Any:
     document = json.loads(_OPENAPI.read_bytes())
     # The property is nullable, but its list of values forgets to say so.
     document["components"]["schemas"]["issue"]["properties"]["state_reason"]["enum"].append(None)
-    # And this one is nullable, but refers to a user that is not.
-    document["components"]["schemas"]["label"]["properties"]["archived_by"] = {
-        "$ref": "#/components/schemas/nullable-simple-user"
-    }
+    # And `archived_by` is nullable, but refers to a user that is not.
+    schemas = document["components"]["schemas"]
+    for label in (schemas["label"], schemas["issue"]["properties"]["labels"]["items"]["oneOf"][1]):
+        label["properties"]["archived_by"] = {"$ref": "#/components/schemas/nullable-simple-user"}
     return document
 
 

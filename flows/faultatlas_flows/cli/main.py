@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from faultatlas_flows.cli import classes, decisions, export, parse, report, repro, run, sync, triage
+from faultatlas_flows.cli import bot, classes, decisions, export, parse, report, repro, run, sync, triage
 from faultatlas_flows.cli.console import tell
 from faultatlas_miner.errors import FaultatlasError, UsageError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (run, sync, parse, classes, triage, decisions, repro, report, export):
+for commands in (run, sync, parse, classes, triage, decisions, repro, report, bot, export):
     app.add_typer(commands.app)
 
 

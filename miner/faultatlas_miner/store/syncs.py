@@ -88,6 +88,14 @@ def load_profile(connection: Connection, repo_key: str) -> str | None:
     return str(profile) if profile else None
 
 
+def load_latest_keys(connection: Connection, repo_keys: Sequence[str], limit: int) -> list[str]:
+    """Of the issues in those repositories, or in any, the newest first."""
+    query = """
+        SELECT issue_key FROM issues WHERE number NOT NULL AND (len($1) = 0 OR list_contains($1, lower(repo)))
+        ORDER BY created_at DESC NULLS LAST, number DESC LIMIT $2"""
+    return [key for (key,) in connection.execute(query, [list(repo_keys), limit]).fetchall()]
+
+
 def replace_rows(
     connection: Connection, table: str, issue_keys: Collection[str], rows: Iterable[Sequence[object]]
 ) -> None:

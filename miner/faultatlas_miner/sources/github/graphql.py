@@ -1,13 +1,22 @@
 """Walking a repository's issues by GraphQL, in the order of their last change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from faultatlas_miner.sources.github.client import Client, Reply
 from faultatlas_miner.sources.github.errors import GitHubError, QueryError
-from faultatlas_miner.sources.github.threads import Identity, Page, Thread, advanced, read_issue, write_time
+from faultatlas_miner.sources.github.threads import (
+    Identity,
+    Page,
+    Thread,
+    advanced,
+    digest_of,
+    read_issue,
+    read_time,
+    write_time,
+)
 from faultatlas_miner.sources.github.timeline import label_events, links
 from faultatlas_miner.store.syncs import Position
 
@@ -42,7 +51,7 @@ _LISTS = {
 
 def _list(name: str, paging: str = "") -> str:
     arguments, fields = _LISTS[name]
-    return f"{name}(first: $nested{paging}{arguments}) {{ {_MORE} nodes {{ {fields} }} }}"
+    return f"{name}(first: $nested{paging}{arguments}) {{ totalCount {_MORE} nodes {{ {fields} }} }}"
 
 
 def _query(variables: str, fields: str) -> str:
@@ -80,8 +89,9 @@ _IDENTITY = _query("", "nameWithOwner databaseId")
 class GraphQLWalker:
     api = "graphql"
 
-    def __init__(self, client: Client, repo: str) -> None:
-        self._client, self._repo = client, repo
+    def __init__(self, client: Client, repo: str, is_stored: Callable[[int, str], bool]) -> None:
+        """`is_stored` is asked with an issue's number and outline."""
+        self._client, self._repo, self._is_stored = client, repo, is_stored
         self._size, self._good_pages = PAGE_SIZE, 0
         self._old_schema = False
 
@@ -97,8 +107,11 @@ class GraphQLWalker:
             reply = self._ask(_PAGE, after=position.cursor, since=since)
             repository = reply.data["repository"]
             self._repo = repository["nameWithOwner"]
-            threads = [thread for node in _nodes(repository["issues"]) if (thread := self._thread(node))]
-            position = advanced(position, (thread.issue.updated_at for thread in threads), reply.server_time)
+            nodes = _nodes(repository["issues"])
+            # Only a walk from the beginning reads the long lists of an issue that looks the same as before.
+            wanted = [node for node in nodes if not (since and self._is_stored(node["number"], digest_of(node)))]
+            threads = [thread for node in wanted if (thread := self._thread(node))]
+            position = advanced(position, (read_time(node["updatedAt"]) for node in nodes), reply.server_time)
             position = replace(position, cursor=_next(repository["issues"], position.cursor))
             total = repository["all"]["totalCount"]
             yield Page(threads, position, Identity(self._repo, repository["databaseId"]), total)
@@ -133,7 +146,7 @@ class GraphQLWalker:
         issue = read_issue({**node, **lists}, self._repo)
         timeline = lists["timelineItems"]
         found = links(issue.key, timeline, node.get("duplicateOf"))
-        return Thread(issue, len(lists["comments"]), found, label_events(timeline))
+        return Thread(issue, len(lists["comments"]), found, label_events(timeline), digest_of(node))
 
     def _issue(self, query: str, **variables: object) -> Any:
         try:

@@ -1,6 +1,5 @@
 """The store's copy of one repository. Each method is one transaction, and none touches the network."""
 
-import hashlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import astuple, replace
 from datetime import UTC, datetime, timedelta
@@ -9,7 +8,7 @@ from faultatlas_miner.errors import FaultatlasError
 from faultatlas_miner.ingest import parsed_tables
 from faultatlas_miner.profiles import Profiles
 from faultatlas_miner.records import Issue
-from faultatlas_miner.sources.github.threads import LAG, Identity, Thread
+from faultatlas_miner.sources.github.threads import LAG, Identity, Thread, digest_of
 from faultatlas_miner.store import moves, syncs
 from faultatlas_miner.store.database import Connection, Store
 from faultatlas_miner.store.issues import load_entries, save_tables
@@ -102,7 +101,7 @@ class Mirror:
         fresh: dict[str, tuple[Thread, Synced]] = {}
         for thread in threads:
             key = thread.issue.key
-            digest = hashlib.blake2b(repr((thread, self.repo.profile)).encode(), digest_size=12).hexdigest()
+            digest = f"{thread.outline}:{digest_of(thread, self.repo.profile)}"
             if key not in self.known or self.known[key].digest != digest:
                 fresh[key] = thread, Synced(thread.issue.updated_at, digest, thread.issue.comments is None)
         if fresh or (place and self._positions.get(place[0]) != place[1]):
@@ -111,6 +110,10 @@ class Mirror:
             self.new |= new
             self.changed |= fresh.keys() - self.new
         return len(fresh)
+
+    def has(self, number: int, outline: str) -> bool:
+        synced = self.known.get(f"{self.repo.repo_key}#{number}")
+        return synced is not None and synced.digest.startswith(f"{outline}:")
 
     def load(self, issue_keys: Sequence[str]) -> list[Issue]:
         with self._store.read() as connection:

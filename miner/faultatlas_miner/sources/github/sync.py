@@ -78,7 +78,7 @@ class Sync:
         broken = None
         if self._client.credentials:
             try:
-                return self._by(GraphQLWalker(self._client, self._repo), reconcile)
+                return self._by(GraphQLWalker(self._client, self._repo, self._mirror.has), reconcile)
             except QueryError as error:
                 # One issue that GraphQL chokes on must not hold up all later ones.
                 self._client.notify(f"{error}; going on by REST")

@@ -1,5 +1,6 @@
 """What either API tells of an issue, and how far a walk over them has come."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -22,6 +23,8 @@ class Thread:
     links: tuple[Link, ...] | None = None
     """None, like `label_events`, when the API does not say."""
     label_events: tuple[LabelEvent, ...] | None = None
+    outline: str = ""
+    """A digest of the part that came with its page, which tells without further requests that it is unchanged."""
 
 
 class Identity(NamedTuple):
@@ -48,6 +51,10 @@ def read_issue(row: Mapping[str, Any], repo: str | None) -> Issue:
     if issue.number is None:
         raise GitHubError("GitHub sent an issue without a number")
     return issue
+
+
+def digest_of(*values: object) -> str:
+    return hashlib.blake2b(ascii(values).encode(), digest_size=12).hexdigest()
 
 
 def read_time(text: str | None) -> datetime | None:
