@@ -1,6 +1,8 @@
 """The parser's speed beside ClusterFuzz's, on one issue, and on texts made to be slow.
 
-python -m tests.benchmarks.parse_speed ISSUES [--every N]
+python -m tests.benchmarks.parse_speed ISSUES
+
+ClusterFuzz takes minutes on a few texts. It is stopped after `--cap` seconds on each, which only favours it.
 """
 
 import argparse
@@ -34,17 +36,18 @@ def install_peer(folder):
     return python
 
 
-def parse_seconds(issues, profile=None):
+def parse_seconds(issues):
     profiles = Profiles()
     start = time.process_time()
     for issue in issues:
-        parse_issue(redacted(issue), profiles.choose(profile, issue.repo))
+        parse_issue(redacted(issue), profiles.choose(None, issue.repo))
     return time.process_time() - start
 
 
-def peer_seconds(python, issues):
-    script, texts = Path(__file__).with_name("clusterfuzz_peer.py"), json.dumps([issue.body for issue in issues])
-    return float(subprocess.run([python, script], input=texts, stdout=subprocess.PIPE, text=True, check=True).stdout)
+def peer_seconds(python, issues, cap):
+    command = [python, Path(__file__).with_name("clusterfuzz_peer.py"), str(cap)]
+    texts = json.dumps([issue.body for issue in issues])
+    return json.loads(subprocess.run(command, input=texts, stdout=subprocess.PIPE, text=True, check=True).stdout)
 
 
 def megabytes(issues):
@@ -62,21 +65,21 @@ def run_command(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("issues", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="give the peer only every Nth issue, to save time")
+    parser.add_argument("--cap", type=float, default=5)
     arguments = parser.parse_args()
     issues = list(IssueFiles([arguments.issues]))
 
     with tempfile.TemporaryDirectory() as folder:
         python = install_peer(Path(folder) / "peer")
         # The two take turns, so that a change in the machine's load reaches both.
-        ours = theirs = their_size = 0
+        ours, theirs = 0, []
         for part in (issues[round_::ROUNDS] for round_ in range(ROUNDS)):
             ours += parse_seconds(part)
-            theirs += peer_seconds(python, part[:: arguments.every])
-            their_size += megabytes(part[:: arguments.every])
-        size, peer_rate = megabytes(issues), their_size / theirs
+            theirs += peer_seconds(python, part, arguments.cap)
+        size = megabytes(issues)
+        peer_rate, stopped = size / sum(theirs), sum(seconds >= arguments.cap for seconds in theirs)
         print(f"faultatlas:  {size:.1f} MB at {size / ours:.2f} MB per CPU second")
-        print(f"ClusterFuzz: {their_size:.1f} MB at {peer_rate:.3f} MB per CPU second")
+        print(f"ClusterFuzz: {peer_rate:.3f} MB per CPU second, stopped on {stopped} texts")
         print(f"ratio: {size / ours / peer_rate:.1f}")
 
         wall, cpu = run_command("parse", "--json", arguments.issues)
