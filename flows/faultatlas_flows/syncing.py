@@ -1,6 +1,6 @@
 """The sync step."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from filelock import FileLock, Timeout
 
@@ -23,7 +23,7 @@ def sync(
     max_wait: float | None = None,
     watch: Callable[[Status], None] = lambda _: None,
     notify: Notify = quiet,
-) -> Iterator[Outcome]:
+) -> list[Outcome]:
     """Sync each repository in turn. One that fails says so in its outcome, and does not stop the rest."""
     max_wait = workspace.settings.sync.max_wait if max_wait is None else max_wait
     clients = {repo: Client.for_repo(repo, notify, max_wait) for repo in {r.lower(): r for r in repos}.values()}
@@ -35,16 +35,18 @@ def sync(
     except Timeout:
         notify("Waiting for another sync of this workspace.")
         lock.acquire()
+    outcomes = []
     try:
         for repo, client in clients.items():
             mirror = Mirror(workspace.store, workspace.profiles, repo, profile, _rename_scripts)
             outcome = Sync(client, mirror, repo, watch).run(reconcile)
             if outcome.removed or outcome.renamed_from:
                 _refresh_classes(workspace)
-            yield outcome
+            outcomes.append(outcome)
     finally:
         lock.release()
     reparse(workspace.store, workspace.profiles)
+    return outcomes
 
 
 def _refresh_classes(workspace: Workspace) -> None:

@@ -17,7 +17,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+from faultatlas_flows.bot.advice import Adviser
+from faultatlas_flows.bot.options import BotSettings
 from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.sources.github.threads import read_issue
 from tests.github.comparing import rows
 from tests.github.fixtures import FAULTATLAS
 from tests.github.server import TOKEN, GitHub
@@ -39,6 +42,15 @@ def deliver(url: str, number: int, body: bytes) -> tuple[int, float]:
     answer.read()
     connection.close()
     return answer.status, time.perf_counter() - started
+
+
+def count_unserved(workspace: Workspace, github: GitHub) -> int:
+    """The issues that lack a label or the comment that the classes call for."""
+    adviser, unserved = Adviser(workspace), 0
+    for ticket in github.tracker.issues:
+        advice = adviser.advise(read_issue(github.rest.issue(ticket), None), BotSettings(), lambda _: False)
+        unserved += set(ticket.labels) != set(advice.labels) or bool(ticket.comments) != bool(advice.comment)
+    return unserved
 
 
 def main() -> None:
@@ -85,7 +97,7 @@ def main() -> None:
         tickets = github.tracker.issues
         writes = Counter((r.method, r.path, str(r.body)) for r in github.requests if r.method != "GET")
         doubled = sum(count - 1 for count in writes.values()) + sum(len(t.comments) > 1 for t in tickets)
-        lost = len(numbers) - health["done"]
+        lost = len(numbers) - health["done"] + count_unserved(workspace, github)
         print(
             f"Answers: {dict(Counter(s for s, _ in answers))}, {during:,} during classify (exit {classify.returncode})"
         )

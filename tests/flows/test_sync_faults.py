@@ -120,6 +120,31 @@ def test_an_issue_deleted_before_its_comments_are_read(either_github, cli, works
     assert stored(workspace.store) == served(either_github.tracker)
 
 
+def test_changes_during_a_census_hide_no_later_deletion(github, cli, workspace):
+    github.tracker.fill(4)
+    cli("sync", REPO)
+    github.tracker.delete(1)
+    github.at_request(2, lambda _: github.tracker.open() and None)
+    cli("sync", REPO)
+    github.tracker.delete(2)
+    assert "1 removed" in cli("sync", REPO).err
+    assert stored(workspace.store) == served(github.tracker)
+
+
+def test_an_issue_deleted_behind_a_reconcile_is_found(github, cli, workspace):
+    github.tracker.fill(30)
+    cli("sync", REPO)
+    github.at_request(2, lambda _: github.tracker.delete(1))
+    assert "1 removed" in cli("sync", REPO, "--reconcile").err
+
+
+def test_a_token_that_may_not_use_graphql_uses_rest(rest_github, cli, workspace):
+    rest_github.tracker.fill(2, comments=1)
+    rest_github.intercept = lambda r: refusal(403, "Forbidden") if r.method == "POST" else None
+    assert "trying REST" in cli("sync", REPO).err
+    assert stored(workspace.store) == served(rest_github.tracker)
+
+
 def test_losing_access_deletes_nothing(github, cli, workspace):
     github.tracker.fill(3)
     cli("sync", REPO)

@@ -44,7 +44,7 @@ _PRIVATE = (
     (re.compile(r"[\w.+-]+@[\w.-]+", re.ASCII), "(address)"),
     (re.compile(r"\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\b", re.ASCII), "(host)"),
     (re.compile(r"\b[\w.-]+\.(?:com|net|org|edu|gov|cn|local|internal|intra|lan|corp|svc)\b[\w.:-]*", re.A), "(host)"),
-    (re.compile(r"\b[A-Za-z][\w.-]*:\d{4,5}\b|(?<=host=')[^']+", re.ASCII), "(host)"),
+    (re.compile(r"\b[A-Za-z][A-Za-z.]*[\d-][\w.-]*:\d{4,5}\b|(?<=host=')[^']+", re.ASCII), "(host)"),
 )
 # Any folder or data file can be named after a person or a project, so of a path little is kept.
 _PATH = re.compile(

@@ -66,8 +66,8 @@ class Server:
             return PlainTextResponse(str(error), 400)
         if issue is None:
             return PlainTextResponse("nothing to do")
-        # The header is not signed, so the issue is part of the key: a replay under another's id displaces nothing.
-        key = f"{request.headers.get('x-github-delivery', '')[:100]} {issue.key}"
+        # Known by its body, since the header with its id is not signed.
+        key = hashlib.sha256(body).hexdigest()
         stored = asyncio.get_running_loop().create_future()
         self._arrived.put_nowait((Delivery(key, notice_of(issue)), stored))
         return PlainTextResponse("stored", 202) if await stored else PlainTextResponse("could not be stored", 503)

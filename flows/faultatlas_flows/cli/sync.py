@@ -43,10 +43,8 @@ def sync(
     workspace = Workspace.from_environment()
     names = named_or_configured(repos, workspace)
     with _progress() as watch:
-        outcomes = list(
-            syncing.sync(
-                workspace, names, profile=profile, reconcile=reconcile, max_wait=max_wait, watch=watch, notify=tell
-            )
+        outcomes = syncing.sync(
+            workspace, names, profile=profile, reconcile=reconcile, max_wait=max_wait, watch=watch, notify=tell
         )
     tell_synced(outcomes)
     if problems := [outcome.failure for outcome in outcomes if outcome.problem]:

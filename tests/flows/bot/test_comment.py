@@ -36,6 +36,7 @@ def test_a_quote_is_one_line_in_one_fence(message):
         ("connect to 10.2.3.4:6170 or gpu-07:6170 failed", "connect to (host) or (host) failed"),
         ("no route to store.corp.example.com", "no route to (host)"),
         ("key ghp_" + "a1" * 18, "key ghp_" + "*" * 36),
+        ("received capacity:1024 != in_size:80", "received capacity:1024 != in_size:80"),
         ("No module named 'paddle.fluid.io'", "No module named 'paddle.fluid.io'"),
         ("x_dims[1]:3 != y_dims[0]:1024 in input/output", "x_dims[1]:3 != y_dims[0]:1024 in input/output"),
     ],

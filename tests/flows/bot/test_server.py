@@ -2,9 +2,13 @@
 
 import json
 import socket
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from queue import Queue
+from threading import Thread
 from urllib.parse import urlencode
 
 import psutil
+import pytest
 import requests
 
 from faultatlas_flows.bot import worker
@@ -96,13 +100,36 @@ def test_what_fails_or_is_over_the_cap_waits_for_later(tracker, rest_github, wor
     assert inbox.counts() == {"waiting": 0, "done": 3, "failed": 0}
 
 
+@pytest.fixture
+def recorder():
+    """A webhook that keeps the payloads of opened issues."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["content-length"]))
+            if json.loads(body).get("action") == "opened":
+                server.opened.put(body)
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.opened = f"http://127.0.0.1:{server.server_port}/", Queue()
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
 def test_with_the_emulator_an_opened_issue_gets_a_label_and_one_comment(
-    emulator, classes, cli, tmp_path, monkeypatch, app_key
+    emulator, classes, cli, tmp_path, monkeypatch, app_key, recorder
 ):
     issues = f"/repos/{REPO}/issues"
 
     def report():
         return emulator.call("POST", issues, {"title": "Fails", "body": shape_error()}, "reporter-token")
+
+    def subscribe(url):
+        config = {"url": url, "content_type": "json", "secret": SECRET}
+        emulator.call("POST", f"/repos/{REPO}/hooks", {"name": "web", "events": ["issues"], "config": config})
 
     def outcome(number):
         labels = {label["name"] for label in emulator.call("GET", f"{issues}/{number}")["labels"]}
@@ -112,23 +139,22 @@ def test_with_the_emulator_an_opened_issue_gets_a_label_and_one_comment(
     for _ in range(5):
         report()
 
-    # Through `bot event`, with a token and then as an app.
+    # Through `bot event` on the emulator's own payloads, with a token and then as an app.
+    subscribe(recorder.url)
     monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
     for credentials in ({}, {"GITHUB_APP_ID": "7", "GITHUB_APP_PRIVATE_KEY": app_key}):
         with monkeypatch.context() as job:
             for name, value in credentials.items():
                 job.setenv(name, value)
             issue = report()
-            event = {"action": "opened", "issue": issue, "repository": {"full_name": REPO}}
-            (tmp_path / "event.json").write_text(json.dumps(event))
+            (tmp_path / "event.json").write_bytes(recorder.opened.get(timeout=60))
             for _ in range(2):
                 assert cli("bot", "event", "--apply", "--comment").status == 0
             assert outcome(issue["number"]) == labelled
 
     # Through `bot serve`, with deliveries that the emulator signs and sends.
     with bot_server(tmp_path / "log", "--apply", "--comment") as server:
-        config = {"url": server.url, "content_type": "json", "secret": SECRET}
-        emulator.call("POST", f"/repos/{REPO}/hooks", {"name": "web", "events": ["issues"], "config": config})
+        subscribe(server.url)
         number = report()["number"]
         eventually(lambda: server.health()["done"] == 1)
         assert outcome(number) == labelled

@@ -15,6 +15,7 @@ from faultatlas_miner.store.syncs import Position
 Walker = GraphQLWalker | RestWalker
 
 _NO_GRAPHQL = (404, 405, 410, 501)
+_NOT_BY_GRAPHQL = (400, 403)
 _MOST_PASSES = 3
 
 
@@ -84,8 +85,10 @@ class Sync:
                 self._client.notify(f"{error}; going on by REST")
                 broken = error
             except GitHubError as error:
-                if self._answered or error.status not in _NO_GRAPHQL:
+                if self._answered or error.status not in (*_NO_GRAPHQL, *_NOT_BY_GRAPHQL):
                     raise
+                if error.status in _NOT_BY_GRAPHQL:
+                    self._client.notify(f"{error}; trying REST, which gives no links or label events")
         self._by(RestWalker(self._client, self._repo), reconcile)
         if broken:
             raise GitHubError(f"{broken}; issues and comments came by REST, but links and label events are missing")
@@ -110,8 +113,12 @@ class Sync:
         unlisted = mirror.repo.unlisted
         # A deletion shows in no list of changes, but it does in the count.
         if unlisted is None or (total is not None and total - len(mirror.known) != unlisted):
-            self._take_census(walker, seen if start == Position() and unlisted is None else None)
-            mirror.counted(0 if total is None else total - len(mirror.known))
+            stored = set(mirror.known)
+            saw_all = start == Position() and unlisted is None and total in (None, len(seen))
+            self._take_census(walker, seen if saw_all else None)
+            # The count is older than the census, and is trusted as the new normal only if nothing has moved since.
+            still = total is not None and stored == mirror.known.keys()
+            mirror.counted((total or 0) - len(stored) if still else 0)
         self._fetch_comments()
 
     def _walk(self, walker: Walker, position: Position) -> tuple[set[int], int | None]:
