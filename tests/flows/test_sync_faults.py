@@ -131,6 +131,22 @@ def test_changes_during_a_census_hide_no_later_deletion(github, cli, workspace):
     assert stored(workspace.store) == served(github.tracker)
 
 
+def test_a_census_stops_when_the_counts_agree_and_resumes_when_cut_off(github, cli, workspace):
+    def rolls():
+        return sum("CREATED_AT" in str(request.body) for request in github.requests)
+
+    github.tracker.fill(230)
+    cli("sync", REPO)
+    github.tracker.delete(228)
+    assert ("1 removed" in cli("sync", REPO).err, rolls()) == (True, 1)
+    github.tracker.delete(3)
+    github.requests.clear()
+    github.at_request(4, lambda _: refusal(401, "Bad credentials"))
+    assert (cli("sync", REPO).status, rolls()) == (1, 3)
+    assert ("1 removed" in cli("sync", REPO).err, rolls()) == (True, 4)
+    assert stored(workspace.store) == served(github.tracker)
+
+
 def test_an_issue_deleted_behind_a_reconcile_is_found(github, cli, workspace):
     github.tracker.fill(30)
     cli("sync", REPO)

@@ -4,6 +4,7 @@ import base64
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -45,13 +46,16 @@ def _repository(tracker: Tracker, name: str) -> Node:
     def issues(_: object, first: int | None = None, after: str | None = None, **options: Any) -> Node:
         since = moment_of((options.get("filterBy") or {}).get("since"))
         order = options.get("orderBy") or {"field": "CREATED_AT", "direction": "ASC"}
-        assert order["direction"] == "ASC"
-        time = order["field"].lower()
-        found = sorted((getattr(t, time), t.number) for t in tracker.issues if t.updated_at >= since)
+        time, sign = order["field"].lower(), 1 if order["direction"] == "ASC" else -1
+        found = sorted(
+            [sign * (getattr(t, time) - datetime.min).total_seconds(), sign * t.number]
+            for t in tracker.issues
+            if t.updated_at >= since
+        )
         return _connection(
             found,
-            lambda index: [stamp(found[index][0]), found[index][1]],
-            lambda pair: _issue(tracker, tracker.tickets[pair[1]], lossy=(first or 0) >= LOSSY_PAGE),
+            found.__getitem__,
+            lambda pair: _issue(tracker, tracker.tickets[abs(pair[1])], lossy=(first or 0) >= LOSSY_PAGE),
             first,
             after,
         )

@@ -74,6 +74,14 @@ def load_synced(connection: Connection, repo_key: str) -> dict[str, Synced]:
     return {row[0]: Synced(*row[1:]) for row in rows}
 
 
+def load_created(connection: Connection, repo_key: str) -> dict[int, datetime]:
+    """When each synced issue was opened, by number."""
+    query = """
+        SELECT number, coalesce(created_at, 'epoch') FROM issues SEMI JOIN synced_issues USING (issue_key)
+        WHERE starts_with(issue_key, ?)"""
+    return dict(connection.execute(query, [f"{repo_key}#"]).fetchall())
+
+
 def mark_comments_due(connection: Connection, repo_key: str) -> None:
     query = """
         UPDATE synced_issues SET comments_due = true

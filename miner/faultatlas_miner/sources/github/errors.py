@@ -13,6 +13,10 @@ class GitHubError(FaultatlasError):
     def gone(self) -> bool:
         return self.status in (404, 410)
 
+    @property
+    def refuses_cursor(self) -> bool:
+        return self.status in (400, 422) or "cursor" in str(self).lower()
+
 
 class QueryError(GitHubError):
     """GraphQL keeps answering with errors, though the server is up."""

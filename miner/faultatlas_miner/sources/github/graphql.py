@@ -10,6 +10,7 @@ from faultatlas_miner.sources.github.errors import GitHubError, QueryError
 from faultatlas_miner.sources.github.threads import (
     Identity,
     Page,
+    Roll,
     Thread,
     advanced,
     digest_of,
@@ -77,10 +78,10 @@ _REST_OF = {
     )
     for name in _LISTS
 }
-_NUMBERS = _query(
+_ROLL = _query(
     "$after: String",
-    f"""issues(first: 100, after: $after, orderBy: {{field: CREATED_AT, direction: ASC}}) {{
-        {_MORE} nodes {{ number }}
+    f"""issues(first: 100, after: $after, orderBy: {{field: CREATED_AT, direction: DESC}}) {{
+        totalCount {_MORE} nodes {{ number createdAt }}
     }}""",
 )
 _IDENTITY = _query("", "nameWithOwner databaseId")
@@ -121,12 +122,12 @@ class GraphQLWalker:
             if self._good_pages % _PAGES_BEFORE_GROWING == 0:
                 self._size = min(2 * self._size, PAGE_SIZE)
 
-    def numbers(self) -> Iterator[int]:
-        cursor = None
+    def rolls(self, cursor: str | None) -> Iterator[Roll]:
         while True:
-            issues = self._ask(_NUMBERS, after=cursor).data["repository"]["issues"]
-            yield from (node["number"] for node in _nodes(issues))
-            if not (cursor := _next(issues, cursor)):
+            issues = self._ask(_ROLL, after=cursor).data["repository"]["issues"]
+            cursor = _next(issues, cursor)
+            yield Roll({n["number"]: read_time(n["createdAt"]) for n in _nodes(issues)}, cursor, issues["totalCount"])
+            if not cursor:
                 return
 
     def fetch(self, number: int) -> Thread | None:

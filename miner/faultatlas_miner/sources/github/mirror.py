@@ -86,6 +86,13 @@ class Mirror:
             since = max(since, after_overlap if position.settled else min(after_overlap, position.newest))
         return replace(position, since=since)
 
+    def position(self, name: str) -> Position:
+        return self._positions.get(name, Position())
+
+    def created(self) -> dict[int, datetime]:
+        with self._store.read() as connection:
+            return syncs.load_created(connection, self.repo.repo_key)
+
     def rewind(self, api: str) -> None:
         """Make the next walk read everything, and a search for deleted issues due."""
         with self._store.write() as connection:

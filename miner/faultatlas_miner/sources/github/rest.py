@@ -10,7 +10,16 @@ from faultatlas_miner.records import Comment, Issue
 from faultatlas_miner.sources.github.client import Client
 from faultatlas_miner.sources.github.errors import GitHubError
 from faultatlas_miner.sources.github.host import is_repo
-from faultatlas_miner.sources.github.threads import Identity, Page, Thread, advanced, read_issue, read_time, write_time
+from faultatlas_miner.sources.github.threads import (
+    Identity,
+    Page,
+    Roll,
+    Thread,
+    advanced,
+    read_issue,
+    read_time,
+    write_time,
+)
 from faultatlas_miner.sources.rows import is_pull_request, normalise
 from faultatlas_miner.store.syncs import Position
 
@@ -62,9 +71,15 @@ class RestWalker:
             if not position.cursor:
                 return
 
-    def numbers(self) -> Iterator[int]:
-        for page in self.pages(Position()):
-            yield from (thread.issue.number or 0 for thread in page.threads)
+    def rolls(self, cursor: str | None) -> Iterator[Roll]:
+        path: str | None = cursor or f"/repos/{self._repo}/issues?state=all&sort=created&direction=desc&per_page=100"
+        while path:
+            reply = self._client.get(path)
+            if reply.next_page == path:
+                raise GitHubError("the pages of issues go round in a circle")
+            rows = [row for row in _listed(reply.data) if row and not is_pull_request(normalise(row))]
+            path = reply.next_page
+            yield Roll({row["number"]: read_time(row["created_at"]) for row in rows}, path, None)
 
     def fetch(self, number: int) -> Thread | None:
         row = fetch_issue(self._client, self._repo, number)

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.sources.github.census import Census, Walker, remove_if_gone
 from faultatlas_miner.sources.github.client import Client
 from faultatlas_miner.sources.github.errors import GitHubError, QueryError
 from faultatlas_miner.sources.github.graphql import PAGE_SIZE, GraphQLWalker
 from faultatlas_miner.sources.github.mirror import Mirror
-from faultatlas_miner.sources.github.rest import RestWalker, fetch_comments, fetch_issue
+from faultatlas_miner.sources.github.rest import RestWalker, fetch_comments
 from faultatlas_miner.store.syncs import Position
-
-Walker = GraphQLWalker | RestWalker
 
 _NO_GRAPHQL = (404, 405, 410, 501)
 _NOT_BY_GRAPHQL = (400, 403)
@@ -103,27 +102,18 @@ class Sync:
             mirror.rewind(walker.api)
         start = mirror.start(walker.api)
         try:
-            seen, total = self._walk(walker, start)
+            total = self._walk(walker, start)
         except GitHubError as error:
-            if not start.cursor or not (error.status in (400, 422) or "cursor" in str(error).lower()):
+            if not (start.cursor and error.refuses_cursor):
                 raise
             # A cursor is not promised to last, but the time of the last stored change does.
-            start = replace(start, since=start.newest, cursor=None)
-            seen, total = self._walk(walker, start)
-        unlisted = mirror.repo.unlisted
-        # A deletion shows in no list of changes, but it does in the count.
-        if unlisted is None or (total is not None and total - len(mirror.known) != unlisted):
-            stored = set(mirror.known)
-            saw_all = start == Position() and unlisted is None and total in (None, len(seen))
-            self._take_census(walker, seen if saw_all else None)
-            # The count is older than the census, and is trusted as the new normal only if nothing has moved since.
-            still = total is not None and stored == mirror.known.keys()
-            mirror.counted((total or 0) - len(stored) if still else 0)
+            total = self._walk(walker, replace(start, since=start.newest, cursor=None))
+        Census(self._client, mirror, walker, lambda done: self._show("counting", done, total)).take_if_due(total)
         self._fetch_comments()
 
-    def _walk(self, walker: Walker, position: Position) -> tuple[set[int], int | None]:
-        """Returns the numbers that it met, and how many issues GitHub says that there are."""
-        seen, total = set(), None
+    def _walk(self, walker: Walker, position: Position) -> int | None:
+        """Returns how many issues GitHub says that there are."""
+        total = None
         for _ in range(_MOST_PASSES):
             # What an interrupted walk changed is not known.
             changes = int(position.cursor is not None)
@@ -131,7 +121,6 @@ class Sync:
                 self._answered = True
                 self._mirror.identify(page.identity)
                 changes += self._mirror.save(page.threads, (walker.api, page.position))
-                seen |= {thread.issue.number or 0 for thread in page.threads}
                 position, total = page.position, page.total
                 self._show("issues", len(self._mirror.known), total)
             if not position.recheck:
@@ -140,31 +129,7 @@ class Sync:
                 self._mirror.save([], (walker.api, replace(position, recheck=None)))
                 break
             position = replace(position, since=position.recheck)
-        return seen, total
-
-    def _take_census(self, walker: Walker, listed: set[int] | None) -> None:
-        """Fetch the issues that the store lacks, and remove those that are no longer at GitHub."""
-        stored = {int(key.rpartition("#")[2]): key for key in self._mirror.known}
-        if listed is None:
-            listed = set()
-            for number in walker.numbers():
-                listed.add(number)
-                self._show("counting", len(listed), len(stored))
-        for number in sorted(listed - stored.keys()):
-            if thread := walker.fetch(number):
-                self._mirror.save([thread])
-        # A list can skip an issue, so each is asked for by itself before it is deleted.
-        for number in sorted(stored.keys() - listed):
-            self._remove_if_gone(number)
-
-    def _remove_if_gone(self, number: int) -> bool:
-        gone = fetch_issue(self._client, self._repo, number) is None
-        if gone:
-            # A repository that was made private or renamed meanwhile would look the same for every issue.
-            if self._client.get(f"/repos/{self._repo}/issues", per_page=1).redirected:
-                raise GitHubError("the repository was renamed during the sync; sync it again")
-            self._mirror.remove([f"{self._repo.lower()}#{number}"])
-        return gone
+        return total
 
     def _fetch_comments(self) -> None:
         """Those that REST left for later, the latest issues first: they matter most if the quota runs out."""
@@ -179,7 +144,7 @@ class Sync:
                     try:
                         done.append(replace(issue, comments=fetch_comments(self._client, issue)))
                     except GitHubError as error:
-                        if not (error.gone and self._remove_if_gone(issue.number or 0)):
+                        if not (error.gone and remove_if_gone(self._client, self._mirror, issue.number or 0)):
                             raise
                     self._show("comments", start + len(done), len(due))
             finally:

@@ -42,6 +42,15 @@ class Page:
     """The repository's issues, changed or not."""
 
 
+class Roll(NamedTuple):
+    """One page of the bare list of issues, the newest first."""
+
+    created: dict[int, datetime | None]
+    """By number."""
+    cursor: str | None
+    total: int | None
+
+
 def read_issue(row: Mapping[str, Any], repo: str | None) -> Issue:
     """From a REST object, a webhook's, or a GraphQL node with its lists unwrapped."""
     try:
