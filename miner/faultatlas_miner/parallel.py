@@ -1,5 +1,6 @@
 """Spreading issues over the machine's cores, when there are enough of them to pay for the processes."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -27,6 +28,11 @@ def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list
         yield batch
 
 
+def collect_less_often() -> None:
+    """Records are many and hold no cycles, so by default the collector spends its time finding nothing."""
+    gc.set_threshold(100_000)
+
+
 def map_batches(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Results in order. Only a few batches are in memory at once."""
     items = iter(items)
@@ -35,10 +41,10 @@ def map_batches(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
         yield from map(work, first)
         return
     # loky's workers are neither forked from a process with DuckDB's threads nor made to import the caller's script.
-    from joblib.externals.loky import cpu_count, get_reusable_executor
+    from loky import cpu_count, get_reusable_executor
 
     workers = min(cpu_count(), _MOST_WORKERS)
-    executor = get_reusable_executor(workers)
+    executor = get_reusable_executor(workers, initializer=collect_less_often)
     running: deque[Future[Result]] = deque()
     for item in chain(first, items):
         running.append(executor.submit(work, item))

@@ -26,6 +26,7 @@ SELECT issue_key, row_number() OVER (ORDER BY repo, number, issue_key) AS issue 
 """
 
 _TABLES = {
+    "syncs": "SELECT repo, completed_at, problem IS NOT NULL AS partial FROM syncs ORDER BY repo",
     "issues": r"""
         WITH parsed AS (SELECT issue_key, bool_and(truncated) AS truncated FROM failures GROUP BY ALL)
         SELECT issue, repo, number,

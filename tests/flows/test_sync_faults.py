@@ -194,3 +194,17 @@ def test_a_kill_repeats_at_most_a_page(github, cli, workspace):
     assert cli("sync", REPO).status == 0
     assert len(github.requests) == 2
     assert stored(workspace.store) == served(github.tracker)
+
+
+def test_the_report_says_that_a_sync_was_partial(rest_github, cli, workspace, tmp_path):
+    from faultatlas_reports.extract import write_snapshot
+    from faultatlas_reports.gaps import coverage_notes
+    from faultatlas_reports.snapshot import Snapshot
+
+    rest_github.tracker.fill(2)
+    for name, fault in (("whole", None), ("partial", refusal(503, "Down"))):
+        rest_github.intercept = lambda _, fault=fault: fault
+        cli("sync", REPO)
+        write_snapshot(workspace.store, workspace.profiles, tmp_path / name)
+        notes = " ".join(coverage_notes(Snapshot(tmp_path / name)))
+        assert (f"The latest sync of {REPO} was partial" in notes) == bool(fault)

@@ -9,6 +9,7 @@ import typer
 from faultatlas_flows.cli import bot, classes, decisions, export, parse, report, repro, run, sync, triage
 from faultatlas_flows.cli.console import tell
 from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.parallel import collect_less_often
 
 app = typer.Typer(
     help="Group a framework's GitHub issues into failure classes, and confirm each by running its repro.",
@@ -24,6 +25,7 @@ def main() -> None:
     # Data is UTF-8 whatever the locale, so that a redirected export can be read anywhere.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    collect_less_often()
     sys.exit(call(sys.argv[1:]))
 
 

@@ -119,7 +119,7 @@ RULES = (
     # Markdown takes `<stdin>` for a tag too, so the path may be empty.
     Rule(
         ('File "', "File “", "File '", "File\n", "File \n"),
-        rf"""File\s{{1,20}}["“']([^"”\n]{{0,500}}?){_AFTER_PATH}""",
+        rf"""File\s{{1,20}}(?:"|“(?=[^“”\n]*+”)|'(?=[^'\n]*+',))([^"”\n]{{0,500}}?){_AFTER_PATH}""",
         _read_frame,
     ),
     Rule(('.py", line ',), rf"(\S{{1,400}}\.py){_AFTER_PATH}", _read_frame, begins="path"),
