@@ -87,6 +87,10 @@ SAME = {
     "no symbols, one build": (gdb((0x7F001A2B, "??"), (0x7F002C3D, "??")), gdb((0x7E555A2B, "??"), (0x7E556C3D, "??"))),
 }
 DIFFERENT = {
+    "two failed tests": (traceback("AssertionError: Lists differ: [1] != [2]"),) * 2,
+    "a bad file and a crash in one place": tuple(
+        traceback(error, "paddle/io/r.py:read") for error in ("OSError: corrupted record at 0", "")
+    ),
     "two NCCL errors": (
         enforce("NCCL error(1), unhandled cuda error."),
         enforce("NCCL error(2), unhandled system error."),

@@ -64,14 +64,14 @@ def _join_neighbours(text: str, first: Event, second: Event, profile: Profile) -
         return _chain(first, second)
     if second.link == "cause" and is_near(text, first.end, second.start, _JAVA_STACK_LINES):
         return _chain(second, first)
-    if _kind(first) in ("build", "summary") and _kind(second) == "build":
+    if _kind(first) == _kind(second) == "build":
         if text.find("```", first.end, second.start) >= 0:
             return None
         # Errors cascade, and the first is the one to fix. Build tools announce it before the compiler words it.
-        announces = _is_aftermath(first, profile) and not _is_aftermath(second, profile)
+        announces = second.has_frames > first.has_frames or _is_aftermath(first, profile) > _is_aftermath(
+            second, profile
+        )
         return _merge(second, first) if announces else _merge(first, second)
-    if _kind(first) == "build" and _kind(second) == "summary" and is_near(text, first.end, second.start, 2):
-        return _chain(second, first)
     if first.error is None and not second.has_frames and _kind(second) == "exception":
         return _merge(second, first)
     if second.error is None and not first.has_frames and _kind(first) == "exception":

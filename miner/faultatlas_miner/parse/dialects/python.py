@@ -67,7 +67,7 @@ def _closing(text: str, call: Call) -> Sequence[Token]:
     offset = call.end - (text[call.end - 1] == "\n")
     if (call.file or "").endswith((".bzl", "BUILD", "WORKSPACE")):
         found = _STARLARK_ERROR.match(text, offset)
-        return (Alarm(found.end(), found.end(), "summary"),) if found else ()
+        return (Alarm(found.end(), found.end(), "build"),) if found else ()
     found = _ODD_EXCEPTION.match(text, offset)
     if not found or found[1].endswith(("Error", "Exception", "Warning")):
         return ()
