@@ -29,7 +29,8 @@ Basis = Literal["name", "message", "site", "stack", "generic"]
 
 _LONGEST_TITLE = 110
 _HEAP_DAMAGE = re.compile(
-    r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted (?:size|double|top|unsorted)|Sanitizer|stack smashing"
+    r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted (?:size|double|top|unsorted)"
+    r"|Sanitizer|stack smashing"
 )
 _DIRECTORIES = re.compile(r"(?<![\w.@~:+-])(?:[\w.@~:+-]*+[/\\])++|\d+|[‘’'`\"]| \[\S+\]$")
 _PYTHONS_ERRORS = {name for name in dir(builtins) if name.endswith("Error")} - {"SystemError", "RuntimeError"}
