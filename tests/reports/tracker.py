@@ -73,7 +73,7 @@ class Tracker:
         at = {"issue_key": key, "failure": 0 if comment is None else comment + 1}
         span = {"part": "body" if comment is None else "comment", "comment": comment, "start": 0, "end": 1}
         error = {"exception": "ValueError", "message": text or f"Error {class_id}", "followed_by": []}
-        self.add("failures", **at, **span, **error, truncated=False)
+        self.add("failures", **at, **span, **error, form="exception", truncated=False)
         place = {"function": text or "matmul", "file": "/home/alice/env/paddle/tensor/linalg.py", "line": 270}
         self.add("frames", **at, **place, frame=0, language="python", origin="framework", role="raised", stack=0)
         reason = text or "same signature"
