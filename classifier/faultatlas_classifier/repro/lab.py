@@ -19,7 +19,7 @@ from faultatlas_classifier.repro.releases.choices import INSTALLED, Release, res
 from faultatlas_classifier.repro.releases.environments import Environments
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.sandbox.gpus import Gpu, find_gpus
-from faultatlas_classifier.repro.sandbox.interpreters import describe
+from faultatlas_classifier.repro.sandbox.interpreters import describe, precompile
 from faultatlas_classifier.repro.sandbox.launcher import Plan, Unavailable, require_linux, run_cold
 
 
@@ -98,6 +98,8 @@ class Lab:
     def _set_up(self, release: Release, python: Path, gpus: list[Gpu]) -> Bench:
         assert isinstance(self._bwrap, Path)
         interpreter = describe(python, self.recipe.module)
+        if python == Path(sys.executable):
+            precompile(interpreter)
         # A build from source changes without changing its version.
         module = interpreter.module if python == release.python else None
         stamp = max(file.stat().st_mtime_ns for file in (module, *module.rglob("*.so"))) if module else 0

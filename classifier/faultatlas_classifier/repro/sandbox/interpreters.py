@@ -1,6 +1,7 @@
 """What a Python interpreter is made of, and what is installed for it."""
 
 import json
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -59,3 +60,11 @@ def describe(python: Path, module: str) -> Interpreter:
         module=Path(found["module"]) if found["module"] else None,
         packages=dict(sorted(packages.items())),
     )
+
+
+def precompile(interpreter: Interpreter) -> None:
+    """Write the framework's bytecode if its installer did not. A sandbox cannot, and would compile at each start."""
+    module = interpreter.module
+    if module and not (module / "__pycache__").exists() and os.access(module, os.W_OK):
+        command: list[Path | str] = [interpreter.executable, "-I", "-m", "compileall", "-qq", "-j0", module]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
