@@ -189,7 +189,8 @@ def test_memory_is_limited_however_it_is_held(run, probe):
     assert run(f"{probe}; import time; time.sleep(99)", memory_mb=128).stopped_by == "memory"
 
 
-def test_memory_that_workers_share_is_counted_once(run):
+def test_memory_that_workers_share_is_counted_once_even_while_they_end(run, monkeypatch):
+    monkeypatch.setattr("faultatlas_classifier.repro.sandbox.launcher._POLL_SECONDS", 0.001)
     probe = "import os, time; held = b'x' * (60 << 20); os.fork(); os.fork(); time.sleep(0.3)"
     assert run(probe, memory_mb=160).status == 0
 

@@ -7,21 +7,30 @@ from pathlib import Path
 from faultatlas_classifier.repro.options import Limits
 from faultatlas_classifier.repro.sandbox import harness
 
+_READINGS = 3
+
 
 def exceeded_limit(root: Path, limits: Limits) -> str | None:
     """Name the limit that the sandbox whose file system is at `root` has passed, of those the kernel does not keep."""
-    allowed_kb = limits.memory_mb << 10
     try:
-        processes = [entry for entry in (root / "proc").iterdir() if entry.name.isdigit()]
+        # Processes are read one by one. While they fork or end, shared pages change hands and one reading counts
+        # them again, so an excess is believed only when it lasts.
+        if all(_holds_more(root, limits.memory_mb << 10) for _ in range(_READINGS)):
+            return "memory"
         disks = [os.statvfs(f"{root}{folder}") for folder in harness.WRITABLE]
     except (FileNotFoundError, ProcessLookupError):
         return None
-    resident = {process: _kilobytes(process, "status", "Rss") for process in processes}
-    # Forked workers share most of their pages. Counting each page once is slow, so it is the second opinion.
-    shares = (_kilobytes(process, "smaps_rollup", "Pss_") or size for process, size in resident.items())
-    if sum(resident.values()) > allowed_kb and sum(shares) > allowed_kb:
-        return "memory"
     return "disk" if any(disk.f_files - disk.f_ffree > harness.MAX_FILES for disk in disks) else None
+
+
+def _holds_more(root: Path, allowed_kb: int) -> bool:
+    processes = [entry for entry in (root / "proc").iterdir() if entry.name.isdigit()]
+    if sum(_kilobytes(process, "status", "Rss") for process in processes) <= allowed_kb:
+        return False
+    # Forked workers share most of their pages. Counting each page once is slow, so it is the second opinion.
+    # A process can hide its share but not its size, which is read anew because it may have ended instead.
+    shares = (_kilobytes(each, "smaps_rollup", "Pss_") or _kilobytes(each, "status", "Rss") for each in processes)
+    return sum(shares) > allowed_kb
 
 
 def _kilobytes(process: Path, file: str, prefix: str) -> int:
