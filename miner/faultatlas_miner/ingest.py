@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from faultatlas_miner import parse
-from faultatlas_miner.parallel import batches, map_batches
+from faultatlas_miner.parallel import batches, map_batches, text_size
 from faultatlas_miner.parse.issue import parse_issue, redacted
 from faultatlas_miner.profiles import Profile, Profiles
 from faultatlas_miner.progress import Progress, silent
@@ -59,7 +59,8 @@ def ingest(
                         threads[key] = issue.comments
                     yield Entry(replace(issue, comments=threads[key]) if key in threads else issue, name, digest)
 
-        work = (_with_stored_comments(store, batch, before) for batch in batches(edited(), _size))
+        batched = batches(edited(), lambda entry: text_size(entry.issue))
+        work = (_with_stored_comments(store, batch, before) for batch in batched)
         for _ in _parse_and_save(store, work, profiles):
             progress(len(read), None)
     progress(len(read), len(read))
@@ -98,10 +99,6 @@ def reparse(store: Store, profiles: Profiles, progress: Progress = silent) -> in
 def _digest(issue: Issue, profile: str) -> str:
     described = repr((replace(issue, body=""), profile)) + issue.body
     return hashlib.blake2b(described.encode(), digest_size=12).hexdigest()
-
-
-def _size(entry: Entry) -> int:
-    return len(entry.issue.body) + sum(len(comment.body) for comment in entry.issue.comments or ())
 
 
 def _with_stored_comments(store: Store, batch: list[Entry], stored_keys: Container[str]) -> list[Entry]:

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.flows.test_parse import COMMAND
-from tests.trackers import Tracker, row, windows
+from tests.trackers import Tracker, row, windows, write
 
 
 @pytest.fixture
@@ -31,6 +31,21 @@ def test_jsonl(tracker, cli):
 def test_csv_runs_no_formula(tracker, cli):
     rows = list(csv.DictReader(io.StringIO(cli("export", "issues", "--format", "csv").out)))
     assert [issue["title"] for issue in rows] == ['\'=HYPERLINK("x")', "问题\u2028二"]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell"),
+    [
+        ("@SUM(1)", "'@SUM(1)"),
+        ("\x00\ufeff=1+1", "'\x00\ufeff=1+1"),
+        ("a;=1+1\t+2\n-3", "a;'=1+1\t'+2\n'-3"),
+        ("a = -1; b = 2", "a = -1; b = 2"),
+    ],
+)
+def test_no_cell_starts_a_formula_whatever_the_delimiter(title, cell, cli, tmp_path):
+    cli("import", write(tmp_path / "a.jsonl", [row(1, "", title=title, labels=["x;=1"])]))
+    [issue] = csv.DictReader(io.StringIO(cli("export", "issues", "--format", "csv").out))
+    assert (issue["title"], issue["labels"]) == (cell, '["x;\'=1"]')
 
 
 def test_parquet_through_a_pipe(tracker):

@@ -1,4 +1,4 @@
-"""The arguments of every command that reads issue files."""
+"""The arguments that several commands share."""
 
 import sys
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import typer
 
 from faultatlas_flows.cli.console import tell
 from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.text import escaped
 
 PathsOrInput = Annotated[
     list[Path] | None,
@@ -20,6 +21,7 @@ ProfileName = Annotated[
     typer.Option("--profile", metavar="NAME", help="paddle, pytorch, tensorflow or generic. Default: by repository."),
 ]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The files' encoding, such as gbk or utf-16.")]
+ClassId = Annotated[str, typer.Argument(metavar="ID", parser=escaped)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 _PROBLEMS_SHOWN = 20

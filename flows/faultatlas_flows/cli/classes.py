@@ -8,6 +8,7 @@ from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import print_json, print_table, progress_bar, tell
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import UsageError
+from faultatlas_miner.text import escaped
 
 if TYPE_CHECKING:
     from faultatlas_miner.store.rows import Row
@@ -51,7 +52,9 @@ def classes(
 
 @app.command()
 def search(
-    text: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Words from a message, frame or title.")],
+    text: Annotated[
+        list[str], typer.Argument(metavar="TEXT...", parser=escaped, help="Words from a message, frame or title.")
+    ],
     limit: Limit = 30,
     as_json: arguments.AsJson = False,
 ) -> None:
@@ -67,9 +70,7 @@ def search(
 
 
 @app.command()
-def show(
-    class_id: Annotated[str, typer.Argument(metavar="ID")], limit: Limit = 30, as_json: arguments.AsJson = False
-) -> None:
+def show(class_id: arguments.ClassId, limit: Limit = 30, as_json: arguments.AsJson = False) -> None:
     """Show a class: its sample, why each issue is in it, and the tracker's links."""
     from faultatlas_flows.cli.failure_view import show_failure, show_field
     from faultatlas_miner.store import catalogue

@@ -9,6 +9,7 @@ from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import print_table, tell
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.text import escaped
 
 if TYPE_CHECKING:
     from faultatlas_classifier.decisions import Decision
@@ -17,11 +18,11 @@ app = typer.Typer()
 log = typer.Typer(help="List people's decisions, or move them through a text file.")
 app.add_typer(log, name="decisions")
 
-ClassId = Annotated[str, typer.Argument(metavar="ID")]
-
 
 @app.command()
-def merge(class_id: ClassId, others: Annotated[list[str], typer.Argument(metavar="OTHER_ID...")]) -> None:
+def merge(
+    class_id: arguments.ClassId, others: Annotated[list[str], typer.Argument(metavar="OTHER_ID...", parser=escaped)]
+) -> None:
     """Merge classes into the first. Their ids then lead to it."""
     from faultatlas_flows import deciding
 
@@ -30,8 +31,10 @@ def merge(class_id: ClassId, others: Annotated[list[str], typer.Argument(metavar
 
 @app.command()
 def split(
-    class_id: ClassId,
-    issues: Annotated[list[str], typer.Argument(metavar="ISSUE...", help="A number, OWNER/REPO#NUMBER, URL or path.")],
+    class_id: arguments.ClassId,
+    issues: Annotated[
+        list[str], typer.Argument(metavar="ISSUE...", parser=escaped, help="A number, OWNER/REPO#NUMBER, URL or path.")
+    ],
 ) -> None:
     """Move issues out of a class, into one new class."""
     from faultatlas_flows import deciding
@@ -45,7 +48,7 @@ def split(
 
 
 @app.command()
-def rename(class_id: ClassId, title: Annotated[str, typer.Argument(metavar="TITLE")]) -> None:
+def rename(class_id: arguments.ClassId, title: Annotated[str, typer.Argument(metavar="TITLE", parser=escaped)]) -> None:
     """Give a class a title of your own."""
     from faultatlas_flows import deciding
 
@@ -53,7 +56,7 @@ def rename(class_id: ClassId, title: Annotated[str, typer.Argument(metavar="TITL
 
 
 @app.command()
-def mark(class_id: ClassId, value: Annotated[str, typer.Argument(metavar="MARK")]) -> None:
+def mark(class_id: arguments.ClassId, value: Annotated[str, typer.Argument(metavar="MARK")]) -> None:
     """Mark a class as intended, or set its kind or its cause (user, environment, framework)."""
     from faultatlas_flows import deciding
 
@@ -61,7 +64,7 @@ def mark(class_id: ClassId, value: Annotated[str, typer.Argument(metavar="MARK")
 
 
 @app.command()
-def undo(decision_id: Annotated[str | None, typer.Argument(metavar="[DECISION]")] = None) -> None:
+def undo(decision_id: Annotated[str | None, typer.Argument(metavar="[DECISION]", parser=escaped)] = None) -> None:
     """Take back a decision, by default the last."""
     from faultatlas_flows import deciding
 
@@ -90,13 +93,19 @@ def load(path: Annotated[Path, typer.Argument(metavar="FILE")], encoding: argume
     """Add the decisions of an exported file. Where the file and the store both have one, the file wins."""
     from faultatlas_classifier.decisions import from_text
     from faultatlas_flows import deciding
-    from faultatlas_miner.sources.files import READ_ERRORS, codec_for, describe_error, open_text
+    from faultatlas_miner.sources.limits import LONGEST_ROW
+    from faultatlas_miner.sources.opening import READ_ERRORS, codec_for, describe_error, open_text, undecodable
 
     try:
         with open_text(path, codec_for(encoding)) as file:
-            decisions = from_text(file.read(), str(path))
+            text = file.read(LONGEST_ROW + 1)
+        if len(text) > LONGEST_ROW:
+            raise FaultatlasError(f"{path}: longer than the limit of {LONGEST_ROW:,} characters")
+        if fault := undecodable(text):
+            raise fault
     except READ_ERRORS as error:
         raise FaultatlasError(f"{path}: {describe_error(error, encoding)}") from error
+    decisions = from_text(text, str(path))
     deciding.adopt(Workspace.from_environment(), decisions)
     tell(f"Loaded {len(decisions):,} decisions.")
 

@@ -1,6 +1,7 @@
 """`faultatlas export`"""
 
 import csv
+import re
 import sys
 from datetime import datetime
 from typing import Annotated, Literal
@@ -12,6 +13,11 @@ from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import UsageError
 
 app = typer.Typer()
+
+# Where the comma is the decimal sign, a spreadsheet cuts at semicolons, tabs and line ends, whatever the quotes say.
+_BEFORE_A_FORMULA = re.compile(
+    r"\A(?=[\t\r]|[\s\x00-\x1f\u200b\ufeff]*[-=+@＝＋－＠])|(?<=[;\t\r\n])(?=\"*[-=+@＝＋－＠])"
+)
 
 
 @app.command()
@@ -44,11 +50,8 @@ def export(
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list):
-        return to_json(value)
     if isinstance(value, datetime):
         return to_json(value).strip('"')
     # A spreadsheet would run issue text that starts like a formula.
-    if isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@＝＋－＠") or value[:1] in ("\t", "\r")):
-        return f"'{value}"
-    return value
+    value = to_json(value) if isinstance(value, list) else value
+    return _BEFORE_A_FORMULA.sub("'", value) if isinstance(value, str) else value

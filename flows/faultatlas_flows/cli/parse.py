@@ -9,7 +9,7 @@ import typer
 from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import to_json
 from faultatlas_flows.workspace import Workspace
-from faultatlas_miner.parallel import batches, map_batches
+from faultatlas_miner.parallel import batches, map_batches, text_size
 from faultatlas_miner.profiles import Profile, Profiles
 from faultatlas_miner.records import Environment, Failure, Issue, Link, ParsedIssue, Script
 from faultatlas_miner.sources.files import IssueFiles, latest
@@ -33,7 +33,7 @@ def parse(
     files = IssueFiles(arguments.paths_or_input(paths), repo, encoding)
     issues = latest(files)
     if as_json:
-        for lines in map_batches(partial(_json_lines, profiles, profile), batches(issues, lambda i: len(i.body))):
+        for lines in map_batches(partial(_json_lines, profiles, profile), batches(issues, text_size)):
             print(lines)
     else:
         from faultatlas_flows.cli.failure_view import show_issue

@@ -1,30 +1,24 @@
 """Issues from files and folders."""
 
-import codecs
-import gzip
-import io
-import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TextIO
 
 from faultatlas_miner.errors import FaultatlasError, UsageError
 from faultatlas_miner.records import Issue
-from faultatlas_miner.sources.formats import Rows, csv_rows, json_rows, text_rows
+from faultatlas_miner.sources import limits
+from faultatlas_miner.sources.formats import READERS, text_rows
+from faultatlas_miner.sources.opening import (
+    READ_ERRORS,
+    STANDARD_INPUT,
+    codec_for,
+    describe_error,
+    open_text,
+    suffix_of,
+)
 from faultatlas_miner.sources.rows import REPO, OtherDataError, RowError, is_pull_request, to_issue
-
-STANDARD_INPUT = Path("-")
-READ_ERRORS = (RowError, UnicodeError, OSError, EOFError, zlib.error)
-
-_READERS: dict[str, Callable[[TextIO], Rows]] = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_rows),
-    **dict.fromkeys((".csv", ".tsv"), csv_rows),
-    **dict.fromkeys((".md", ".txt"), text_rows),
-}
-_SHEETS = (".xlsx", ".xls", ".ods", ".parquet", ".zip")
+from faultatlas_miner.text import escaped
 
 
 @dataclass
@@ -53,21 +47,23 @@ class IssueFiles:
                 continue
             for file in sorted(path.rglob("*")):
                 hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-                if file.is_file() and not hidden and suffix_of(file) in _READERS:
+                if file.is_file() and not hidden and suffix_of(file) in READERS:
                     yield from self._read(file, in_folder=True)
                 else:
                     self.skipped_files += file.is_file() and not hidden
 
     def _read(self, path: Path, in_folder: bool) -> Iterator[Issue]:
         # A log that is named outright is one issue, whatever its name ends in.
-        reader = _READERS.get(suffix_of(path), text_rows)
-        where = str(path.resolve())
+        reader = READERS.get(suffix_of(path), text_rows)
+        where = escaped(str(path.resolve()))
         broken: list[str] = []
         foreign: list[str] = []
         rows = 0
         try:
             with open_text(path, self.encoding) as file:
                 for position, (line, row) in enumerate(reader(file), 1):
+                    if position > limits.MOST_ROWS:
+                        raise RowError(f"more than the limit of {limits.MOST_ROWS:,} rows; split it")
                     try:
                         if isinstance(row, RowError):
                             raise row
@@ -78,6 +74,12 @@ class IssueFiles:
                             yield to_issue(row, where if position == 1 else f"{where}:{position}", self.repo)
                     except RowError as error:
                         (foreign if isinstance(error, OtherDataError) else broken).append(f"{path}:{line}: {error}")
+                        if len(broken) + len(foreign) > limits.MOST_BAD_ROWS:
+                            reason = f"more than the limit of {limits.MOST_BAD_ROWS:,} bad rows; the rest is not read"
+                            # First, so that it is among those shown. Other data needs no such word.
+                            if rows or broken:
+                                broken.insert(0, f"{path}:{line}: {reason}")
+                            break
         except READ_ERRORS as error:
             (foreign if isinstance(error, OtherDataError) else broken).append(
                 f"{path}: {describe_error(error, self.encoding)}"
@@ -86,32 +88,6 @@ class IssueFiles:
             self.skipped_files += 1
         else:
             self.problems += broken + (foreign if rows else foreign[:1])
-
-
-def codec_for(encoding: str) -> str:
-    try:
-        name = codecs.lookup(io.TextIOWrapper(io.BytesIO(), encoding).encoding).name
-    except LookupError:
-        raise UsageError(f"there is no encoding {encoding!r}") from None
-    return "utf-8-sig" if name == "utf-8" else name
-
-
-def open_text(path: Path, codec: str) -> TextIO:
-    if path == STANDARD_INPUT:
-        return io.TextIOWrapper(sys.stdin.buffer, encoding=codec)
-    if suffix_of(path) in _SHEETS:
-        raise RowError("not a text format; save it as CSV or JSON")
-    return gzip.open(path, "rt", encoding=codec) if path.suffix.lower() == ".gz" else path.open(encoding=codec)
-
-
-def describe_error(error: Exception, encoding: str) -> str:
-    if isinstance(error, UnicodeError):
-        return f"not {encoding.removesuffix('-sig')} text; name its encoding, as in --encoding gbk or --encoding utf-16"
-    return getattr(error, "strerror", None) or str(error)
-
-
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def supersedes(updated_at: datetime | None, known: datetime | None) -> bool:

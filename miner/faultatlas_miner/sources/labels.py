@@ -5,8 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from faultatlas_miner.errors import FaultatlasError
-from faultatlas_miner.sources.files import READ_ERRORS, codec_for, describe_error, open_text, suffix_of
-from faultatlas_miner.sources.formats import csv_rows, json_rows
+from faultatlas_miner.sources.csv_rows import csv_rows
+from faultatlas_miner.sources.json_rows import json_rows
+from faultatlas_miner.sources.opening import READ_ERRORS, codec_for, describe_error, open_text, suffix_of
 from faultatlas_miner.sources.rows import RowError, field_name, to_issue
 
 
@@ -24,6 +25,8 @@ def read_labels(path: Path, column: str, encoding: str, issue_keys: Collection[s
                 if name not in row:
                     raise RowError(f"no `{column}`; --column names the field that holds the label")
                 issue = to_issue({**row, "body": ""}, "", None)
+                if issue.number is None:
+                    raise RowError("no `number`")
                 keys = [key for key in by_number[str(issue.number)] if not issue.repo or key == issue.key]
                 if len(keys) != 1:
                     raise RowError(
@@ -31,7 +34,7 @@ def read_labels(path: Path, column: str, encoding: str, issue_keys: Collection[s
                         if keys
                         else f"issue {issue.number} has not been imported"
                     )
-                if label := str("" if row[name] is None else row[name]).strip():
+                if label := " ".join(str("" if row[name] is None else row[name]).split()):
                     labels[keys[0]] = label
     except READ_ERRORS as error:
         raise FaultatlasError(f"{path}:{line}: {describe_error(error, encoding)}") from error

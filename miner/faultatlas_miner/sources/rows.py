@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any
 
 from faultatlas_miner.records import Comment, Issue
-
-LONGEST_BODY = 10_000_000
-"""Characters. GitHub allows 65,536; this leaves room for whole log files."""
+from faultatlas_miner.sources import limits
 
 DATE_FIELDS = ("createdat", "updatedat", "closedat")
 REPO = re.compile(r"[A-Za-z0-9_][\w.-]*/[\w.-]+", re.ASCII)
@@ -23,6 +21,15 @@ _SYNONYMS = {
 }
 _IN_URL = re.compile(rf"/repos/({REPO.pattern})|://[^/]+/({REPO.pattern})/(?:issues|pull)/\d", re.ASCII)
 _NUMBER = re.compile(r"#?(\d{1,15}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,4})(?:[.,]0{1,2})?", re.ASCII)
+_LONGEST_DATE = 100
+_CHINESE_DATE = (
+    (r"\(?(?:星期|周)[一二三四五六日天]\)?|日|秒", " "),
+    (r" ?[年月] ?", "/"),
+    (r"[时時]|分(?=\d)", ":"),
+    ("分", ""),
+    (r"上午 ?([\d:]+)", r" \1 AM"),
+    (r"下午 ?([\d:]+)", r" \1 PM"),
+)
 
 
 class RowError(ValueError):
@@ -31,6 +38,14 @@ class RowError(ValueError):
 
 class OtherDataError(RowError):
     """Sound data that is about something else, which a folder may hold."""
+
+
+Rows = Iterator[tuple[int, dict[str, Any] | RowError]]
+"""A file's rows, normalised, each with the line where it starts."""
+
+
+def too_long() -> RowError:
+    return RowError(f"the row is longer than the limit of {limits.LONGEST_ROW:,} characters")
 
 
 @lru_cache(maxsize=1024)
@@ -42,7 +57,7 @@ def field_name(header: str) -> str:
 
 
 def normalise(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {field_name(key): value for key, value in row.items()}
+    return {field_name(key[:100]): value for key, value in row.items()}
 
 
 def is_pull_request(row: Mapping[str, Any]) -> bool:
@@ -64,7 +79,7 @@ def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
         title=_text(row.get("title"), "title").strip(),
         repo=repo or _repo(row),
         number=number,
-        path=_text(path, "path") if number is None else None,
+        path=path if number is None else None,
         author=_name(row.get("author"), "login"),
         state=_text(row.get("state"), "state").strip().lower() or None,
         labels=_labels(row.get("labels")),
@@ -72,7 +87,7 @@ def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
         updated_at=_date(row.get("updatedat")),
         closed_at=_date(row.get("closedat")),
         url=_text(url, "url") if url.startswith(("https://", "http://")) else None,
-        comments=tuple(map(_comment, comments)) if isinstance(comments, list) else None,
+        comments=tuple(map(_comment, _few(comments, "comments"))) if isinstance(comments, list) else None,
     )
 
 
@@ -86,8 +101,8 @@ def _text(value: object, name: str) -> str:
     if isinstance(value, dict | list):
         raise RowError(f"`{name}` is not text")
     text = "" if value is None else str(value)
-    if len(text) > LONGEST_BODY:
-        raise RowError(f"`{name}` is longer than the limit of {LONGEST_BODY:,} characters")
+    if len(text) > limits.LONGEST_BODY:
+        raise RowError(f"`{name}` is longer than the limit of {limits.LONGEST_BODY:,} characters")
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     # JSON can hold half of a surrogate pair, and DuckDB cannot.
@@ -118,8 +133,15 @@ def _name(value: object, key: str) -> str | None:
 
 
 def _labels(value: object) -> tuple[str, ...]:
-    labels = value if isinstance(value, list) else re.split("[,;]", value) if isinstance(value, str) else ()
+    value = re.split("[,;]", value, maxsplit=limits.LONGEST_LIST) if isinstance(value, str) else value
+    labels = _few(value, "labels") if isinstance(value, list) else ()
     return tuple(name for label in labels if (name := _name(label, "name")))
+
+
+def _few(values: list[object], name: str) -> list[object]:
+    if len(values) > limits.LONGEST_LIST:
+        raise RowError(f"more than the limit of {limits.LONGEST_LIST:,} {name}")
+    return values
 
 
 def _comment(value: object) -> Comment:
@@ -160,7 +182,11 @@ def spelled_dates(text: str) -> tuple[datetime, datetime]:
     """A date as a person or a spreadsheet spells it, read with the day first and with the month first."""
     from dateutil.parser import parse
 
-    text = re.sub("[年月]", "/", text).replace("日", " ")
+    if len(text) > _LONGEST_DATE:
+        raise ValueError(text)
+    text = unicodedata.normalize("NFKC", text)
+    for chinese, western in _CHINESE_DATE:
+        text = re.sub(chinese, western, text)
     if len(re.findall(r"\d+|[A-Za-z]{3,}", text)) < 3:
         raise ValueError(text)
     year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d\d?\.\d\d?\.", text)
