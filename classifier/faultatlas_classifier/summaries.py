@@ -10,6 +10,7 @@ from faultatlas_classifier.groups import Group, Wording
 from faultatlas_classifier.kinds import SETTINGS, USUAL_CAUSE
 from faultatlas_classifier.signatures import Signature
 from faultatlas_miner.store.classes import IssueFacts
+from faultatlas_miner.store.failures import FailureKey
 
 Row = tuple[object, ...]
 
@@ -56,10 +57,16 @@ class Summary:
             max(dates, default=None),
             sorted({issue.version for issue in issues if issue.version}, key=Version),
             len(issues),
-            len({self._facts[key].commenters[n] or self._facts[key].author or key for key, n in self._failures}),
+            len(set(map(self._reporter, self._failures))),
         )
 
-    def _merit(self, failure: tuple[str, int]) -> tuple[bool, int, bool]:
+    def _reporter(self, failure: FailureKey) -> str:
+        """GitHub shows every deleted account as `ghost`, so that name tells no more than a missing one."""
+        key, position = failure
+        name = self._facts[key].commenters[position] or self._facts[key].author
+        return name if name and name != "ghost" else key
+
+    def _merit(self, failure: FailureKey) -> tuple[bool, int, bool]:
         key, position = failure
         return self._evidence[key].main == position, self._evidence[key].fullness[position], self._facts[key].has_script
 

@@ -27,6 +27,11 @@ def test_what_a_class_says_about_itself(tracker):
     assert "same message" in tracker.run("show", ids[1]).out
 
 
+def test_deleted_accounts_are_not_one_reporter(tracker):
+    ids = tracker.add({number: row(number, windows(number), user={"login": "ghost"}) for number in (1, 2)})
+    assert tracker.show(ids[1])["reporters"] == 2
+
+
 def test_a_generic_symptom_is_shown_as_such_and_is_not_the_main_failure(tracker):
     ids = tracker.add({1: crash(), 2: f"{crash()}\n\n```\n```\n后来又是：\n{quota('a')}", 3: quota("b")})
     assert ids[2] == ids[3] != ids[1]

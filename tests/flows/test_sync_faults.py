@@ -51,12 +51,34 @@ def test_a_pull_request_that_the_token_may_not_see_is_no_error(github, cli, paus
     assert (cli("sync", REPO).status, pauses) == (0, [])
 
 
-def test_an_older_server_is_asked_only_for_what_it_has(github, cli, workspace):
+@pytest.mark.parametrize("unknown", [["duplicateOf"], ["fullDatabaseId", "duplicateOf"]])
+def test_an_older_server_is_asked_only_for_what_it_has(github, cli, workspace, unknown):
     github.tracker.label(github.tracker.open(), "bug")
-    unknown = Answer(200, errors(None, "Field 'duplicateOf' doesn't exist on type 'Issue'"))
-    github.intercept = lambda r: unknown if "duplicateOf" in r.body["query"] else None
+
+    def refuse_new_fields(request):
+        field = next((field for field in unknown if field in request.body["query"]), None)
+        return field and Answer(200, errors(None, f"Field '{field}' doesn't exist on type 'Node'"))
+
+    github.intercept = refuse_new_fields
     assert cli("sync", REPO).status == 0
     assert stored(workspace.store, events=True) == served(github.tracker, events=True)
+
+
+def test_a_repository_id_past_32_bits(github, cli, workspace):
+    github.tracker.id = 2**31 + 7
+    github.tracker.fill(1)
+    assert cli("sync", REPO).status == 0
+    assert rows(workspace.store, "SELECT github_id FROM syncs") == [(2**31 + 7,)]
+
+
+@pytest.mark.parametrize(
+    ("said", "advice"), [("This API version is no longer supported", "needs version"), ("Issues are disabled", "")]
+)
+def test_a_410_is_not_taken_for_a_missing_repository(rest_github, cli, said, advice):
+    rest_github.intercept = lambda _: refusal(410, said)
+    [line] = cli("sync", REPO).err.splitlines()
+    assert said in line
+    assert advice in line
 
 
 def test_when_graphql_stays_broken_rest_brings_the_issues(github, cli, workspace):

@@ -65,7 +65,13 @@ def _repository(tracker: Tracker, name: str) -> Node:
             raise _not_found(f"an Issue with the number of {number}")
         return _issue(tracker, tracker.tickets[number])
 
-    return {"nameWithOwner": tracker.name, "databaseId": tracker.id, "issues": issues, "issue": issue}
+    return {
+        "nameWithOwner": tracker.name,
+        "databaseId": tracker.id,
+        "fullDatabaseId": str(tracker.id),
+        "issues": issues,
+        "issue": issue,
+    }
 
 
 def _connection(

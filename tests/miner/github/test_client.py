@@ -12,6 +12,7 @@ from faultatlas_miner.sources.github import client as module
 from faultatlas_miner.sources.github.client import ATTEMPTS, Client
 from faultatlas_miner.sources.github.errors import GitHubError
 from faultatlas_miner.sources.github.host import Host
+from faultatlas_miner.sources.github.rest import fetch_issue
 from tests.github.fixtures import REPO
 from tests.github.rest_api import Answer, refusal
 from tests.github.server import HANG_UP, TOKEN, GitHub
@@ -125,6 +126,19 @@ def test_a_write_that_may_have_happened_is_not_sent_again(rest_github):
     with pytest.raises(GitHubError):
         connect().send("POST", f"{ISSUES}/{number}/comments", {"body": "Once"}, repeatable=False)
     assert len(rest_github.tracker.tickets[number].comments) == 1
+
+
+def test_a_write_is_repeated_no_sooner_than_a_second_later(rest_github, pauses):
+    number = rest_github.tracker.open()
+    rest_github.at_request(1, lambda _: refusal(502, "Bad gateway"))
+    connect().send("POST", f"{ISSUES}/{number}/labels", {"labels": ["failure/shape"]})
+    assert pauses == [1]
+
+
+def test_a_retired_api_version_is_not_a_deleted_issue(rest_github):
+    rest_github.intercept = lambda _: refusal(410, "This API version is no longer supported")
+    with pytest.raises(GitHubError, match="needs version"):
+        fetch_issue(connect(), REPO, 1)
 
 
 def test_a_redirected_write_stays_a_write(rest_github):

@@ -22,7 +22,9 @@ TIMEOUT_SECONDS = (10.0, 30.0)
 """To connect, and between bytes. GitHub itself gives up on a query after 10 s."""
 
 _MOST_REDIRECTS = 4
-_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_API_VERSION = "2022-11-28"
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": _API_VERSION}
+_SECONDS_BETWEEN_WRITES = 1
 # What a token may not see, such as a private pull request that closed a public issue, comes as null with an error.
 _HIDDEN = ("NOT_FOUND", "FORBIDDEN")
 _MAY_BE_HIDDEN = {"closer", "duplicateOf", "canonical", "duplicate", "author", "actor"}
@@ -81,7 +83,8 @@ class Client:
     def send(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Reply:
         """A request that is not `repeatable` is sent again only when it is known to have had no effect."""
         url = self._url(path)
-        return self._persist(lambda _: self._attempt(method, url, body, self._token())[0], repeatable)
+        least_pause = 0 if method == "GET" else _SECONDS_BETWEEN_WRITES
+        return self._persist(lambda _: self._attempt(method, url, body, self._token())[0], repeatable, least_pause)
 
     def query(self, text: str, variables: Callable[[int], Mapping[str, object]]) -> Reply:
         """`variables` is given the number of failures so far, so that it can ask for less."""
@@ -117,7 +120,9 @@ class Client:
     def _exchange(self, method: str, path: str, jwt: str) -> Any:
         return self._persist(lambda _: self._attempt(method, self._url(path), None, jwt)[0], True, renew=False).data
 
-    def _persist(self, attempt: Callable[[int], Reply], repeatable: bool, renew: bool = True) -> Reply:
+    def _persist(
+        self, attempt: Callable[[int], Reply], repeatable: bool, least_pause: float = 0, renew: bool = True
+    ) -> Reply:
         failures = refusals = 0
         while True:
             try:
@@ -131,7 +136,7 @@ class Client:
                 if max(refusals, failures) >= ATTEMPTS or not (repeatable or again.limited):
                     raise again.error from None
                 backoff = 30 * 2.0**refusals if again.limited else 2.0**failures / 4
-                self._pause(again.error, backoff if again.wait is None else again.wait)
+                self._pause(again.error, max(backoff if again.wait is None else again.wait, least_pause))
 
     def _pause(self, cause: GitHubError, seconds: float) -> None:
         # The short pauses between retries are not what `max_wait` is about.
@@ -193,6 +198,9 @@ class Client:
         message = f"GitHub answered {status} ({said}) to {method} {urlsplit(url).path}"
         if status == 408 or (status >= 500 and status != 501):
             return _AgainError(GitHubError(message), limits.retry_after(response))
+        if status in (400, 410) and "version" in said.lower():
+            # Without its status, since the same ones mean a deleted issue or an expired cursor.
+            return GitHubError(f"{message}; faultatlas needs version {_API_VERSION} of the API")
         return GitHubError(f"{message}; check the credentials" if status == 401 else message, status)
 
     def _limited(self, response: requests.Response) -> _AgainError:

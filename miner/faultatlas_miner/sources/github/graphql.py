@@ -30,12 +30,17 @@ _REFERENCE = "{ number repository { nameWithOwner } }"
 _EITHER = f"{{ ... on Issue {_REFERENCE} ... on PullRequest {_REFERENCE} }}"
 _LABEL = "{ createdAt label { name } actor { __typename login } }"
 _DUPLICATE = f"{{ canonical {_EITHER} duplicate {_EITHER} }}"
-# Enterprise servers from before "close as duplicate" refuse a query that holds these.
-_NEW_FIELDS = (f"duplicateOf {_REFERENCE}", f"duplicateOf {_EITHER}")
+_ORIGINAL, _CLOSED_AS = f"duplicateOf {_REFERENCE}", f"duplicateOf {_EITHER}"
+# Older Enterprise servers refuse a query that holds one of these fields. Each has the edits that do without it.
+_WITHOUT = {
+    "duplicateOf": {_ORIGINAL: "", _CLOSED_AS: ""},
+    "fullDatabaseId": {"fullDatabaseId": "databaseId"},
+}
+_NAME = "nameWithOwner githubId: fullDatabaseId"
 _EVENTS = {
     "LABELED_EVENT": f"LabeledEvent {_LABEL}",
     "UNLABELED_EVENT": f"UnlabeledEvent {_LABEL}",
-    "CLOSED_EVENT": f"ClosedEvent {{ closer {{ ... on PullRequest {_REFERENCE} }} {_NEW_FIELDS[1]} }}",
+    "CLOSED_EVENT": f"ClosedEvent {{ closer {{ ... on PullRequest {_REFERENCE} }} {_CLOSED_AS} }}",
     "REOPENED_EVENT": "ReopenedEvent { __typename }",
     "MARKED_AS_DUPLICATE_EVENT": f"MarkedAsDuplicateEvent {_DUPLICATE}",
     "UNMARKED_AS_DUPLICATE_EVENT": f"UnmarkedAsDuplicateEvent {_DUPLICATE}",
@@ -60,12 +65,12 @@ def _query(variables: str, fields: str) -> str:
     return f"query($owner: String!, $name: String! {variables}) {{ {repository} }}"
 
 
-_ISSUE = f"number title body state url createdAt updatedAt closedAt author {{ login }} {_NEW_FIELDS[0]} " + " ".join(
+_ISSUE = f"number title body state url createdAt updatedAt closedAt author {{ login }} {_ORIGINAL} " + " ".join(
     map(_list, _LISTS)
 )
 _PAGE = _query(
     "$first: Int!, $nested: Int!, $after: String, $since: DateTime",
-    f"""nameWithOwner databaseId
+    f"""{_NAME}
     all: issues(first: 1) {{ totalCount }}
     issues(first: $first, after: $after, filterBy: {{since: $since}}, orderBy: {{field: UPDATED_AT, direction: ASC}}) {{
         {_MORE} nodes {{ {_ISSUE} }}
@@ -84,7 +89,7 @@ _ROLL = _query(
         totalCount {_MORE} nodes {{ number createdAt }}
     }}""",
 )
-_IDENTITY = _query("", "nameWithOwner databaseId")
+_IDENTITY = _query("", _NAME)
 
 
 class GraphQLWalker:
@@ -94,12 +99,10 @@ class GraphQLWalker:
         """`is_stored` is asked with an issue's number and outline."""
         self._client, self._repo, self._is_stored = client, repo, is_stored
         self._size, self._good_pages = PAGE_SIZE, 0
-        self._old_schema = False
+        self._edits: dict[str, str] = {}
 
     def identity(self) -> Identity:
-        repository = self._ask(_IDENTITY).data["repository"]
-        self._repo = repository["nameWithOwner"]
-        return Identity(self._repo, repository["databaseId"])
+        return self._identify(self._ask(_IDENTITY).data["repository"])
 
     def pages(self, position: Position) -> Iterator[Page]:
         """An issue that is edited meanwhile moves to the end of the order, and is met again there."""
@@ -107,15 +110,14 @@ class GraphQLWalker:
             since = position.since and write_time(position.since)
             reply = self._ask(_PAGE, after=position.cursor, since=since)
             repository = reply.data["repository"]
-            self._repo = repository["nameWithOwner"]
+            identity = self._identify(repository)
             nodes = _nodes(repository["issues"])
             # Only a walk from the beginning reads the long lists of an issue that looks the same as before.
             wanted = [node for node in nodes if not (since and self._is_stored(node["number"], digest_of(node)))]
             threads = [thread for node in wanted if (thread := self._thread(node))]
             position = advanced(position, (read_time(node["updatedAt"]) for node in nodes), reply.server_time)
             position = replace(position, cursor=_next(repository["issues"], position.cursor))
-            total = repository["all"]["totalCount"]
-            yield Page(threads, position, Identity(self._repo, repository["databaseId"]), total)
+            yield Page(threads, position, identity, repository["all"]["totalCount"])
             if not position.cursor:
                 return
             self._good_pages += 1
@@ -133,6 +135,10 @@ class GraphQLWalker:
     def fetch(self, number: int) -> Thread | None:
         node = self._issue(_ONE, number=number)
         return self._thread(node) if node else None
+
+    def _identify(self, repository: Mapping[str, Any]) -> Identity:
+        self._repo = repository["nameWithOwner"]
+        return Identity(self._repo, repository["githubId"] and int(repository["githubId"]))
 
     def _thread(self, node: Mapping[str, Any]) -> Thread | None:
         """None if the issue is deleted before its longer lists have been read."""
@@ -158,14 +164,15 @@ class GraphQLWalker:
             return None
 
     def _ask(self, query: str, **variables: object) -> Reply:
-        for field in _NEW_FIELDS if self._old_schema else ():
-            query = query.replace(field, "")
+        for new, old in self._edits.items():
+            query = query.replace(new, old)
         try:
             reply = self._client.query(query, partial(self._variables, query, variables))
         except QueryError as error:
-            if self._old_schema or "duplicateOf" not in str(error):
+            unknown = next((field for field in _WITHOUT if field in query and field in str(error)), None)
+            if not unknown:
                 raise
-            self._old_schema = True
+            self._edits |= _WITHOUT[unknown]
             return self._ask(query, **variables)
         if not reply.data.get("repository"):
             raise GitHubError("GitHub knows no such repository", 404)

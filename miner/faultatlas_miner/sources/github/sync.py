@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import NamedTuple
 
 from faultatlas_miner.errors import FaultatlasError, UsageError
@@ -59,7 +60,7 @@ class Sync:
             raise
         except FaultatlasError as error:
             problem = str(error)
-            if isinstance(error, GitHubError) and error.gone and not self._answered:
+            if isinstance(error, GitHubError) and error.status == 404 and not self._answered:
                 who = "these credentials cannot read it" if self._client.credentials else "it needs a GITHUB_TOKEN"
                 problem = f"there is no such repository at {self._client.host.api_url}, or {who}"
         mirror.finish(problem)
@@ -134,9 +135,9 @@ class Sync:
     def _fetch_comments(self) -> None:
         """Those that REST left for later, the latest issues first: they matter most if the quota runs out."""
         known = self._mirror.known
-        due = sorted((key for key in known if known[key].comments_due), key=lambda key: str(known[key].updated_at))[
-            ::-1
-        ]
+        due = [key for key in known if known[key].comments_due]
+        due.sort(key=lambda key: known[key].updated_at or datetime.min)
+        due.reverse()
         for start in range(0, len(due), PAGE_SIZE):
             done = []
             try:
