@@ -1,6 +1,10 @@
 """Executing `weekly.ipynb`."""
 
+import atexit
+import errno
 import os
+import shutil
+import subprocess
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,13 +13,14 @@ import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from faultatlas_miner.errors import FaultatlasError
 from faultatlas_reports.weeks import Week
 
 CELL_TIMEOUT_SECONDS = 600
+_ROOM_FOR_A_KERNEL = 1 << 20
 # Unix sockets in a private folder keep other users from the kernel. Their paths must be short, which TMPDIR may not be.
 _TRANSPORT, _SOCKETS = ("ipc", "/tmp") if os.name == "posix" else ("tcp", None)
 
@@ -43,14 +48,32 @@ def _run(notebook: NotebookNode, folder: Path, scratch: Path) -> None:
         connection_file=str(scratch / "kernel.json"),
         transport=_TRANSPORT,
     )
-    client = NotebookClient(notebook, km=kernel, timeout=CELL_TIMEOUT_SECONDS, record_timing=False)
+    # The kernel's own watch misses a parent that is killed while the kernel starts.
+    watch = f"import faultatlas_miner.parallel as _parallel; _parallel.end_with({os.getpid()})"
+    client = NotebookClient(
+        notebook,
+        km=kernel,
+        timeout=CELL_TIMEOUT_SECONDS,
+        record_timing=False,
+        extra_arguments=[f"--IPKernelApp.code_to_run={watch}", "--HistoryManager.enabled=False"],
+    )
     try:
-        # IPYTHONDIR keeps the user's start-up files and history out of the report.
-        client.execute(cwd=str(folder), env=os.environ | {"IPYTHONDIR": str(scratch)}, cleanup_kc=True)
+        client.execute(
+            cwd=str(folder),
+            # IPYTHONDIR keeps the user's start-up files and history out of the report.
+            env=os.environ | {"IPYTHONDIR": str(scratch)},
+            stderr=None if os.environ.get("FAULTATLAS_DEBUG") else subprocess.DEVNULL,
+            cleanup_kc=True,
+        )
     except CellExecutionError as error:
         raise FaultatlasError(f"the report's notebook failed: {error.ename}: {error.evalue}") from error
-    except DeadKernelError as error:
-        raise FaultatlasError("the report's notebook failed: its kernel died") from error
+    except RuntimeError as error:
+        full = shutil.disk_usage(scratch).free < _ROOM_FOR_A_KERNEL
+        cause = f"{os.strerror(errno.ENOSPC)} in {scratch.parent}" if full else f"{error}; FAULTATLAS_DEBUG=1 shows why"
+        raise FaultatlasError(f"the report's notebook failed: {cause}") from error
+    finally:
+        # After a kernel that did not start, nbclient would clean up again at exit, and print a traceback.
+        atexit.unregister(client._cleanup_kernel)
 
 
 def _tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:

@@ -199,6 +199,7 @@ def test_a_gzip_that_is_cut_off_keeps_its_whole_rows(name, tmp_path):
         ("LONGEST_ROW", "a.csv", 'body\na\n"' + "x\n" * 50, 1),
         ("LONGEST_LIST", "a.jsonl", json.dumps({"body": "", "comments": [{}] * 51}), 0),
         ("LONGEST_LIST", "a.csv", f"body,labels\na,{'x;' * 51}", 0),
+        ("MOST_OBJECTS", "a.jsonl", json.dumps({"body": "", "other": [{}] * 51}) + '\n{"body": ""}' * 60, 60),
         ("MOST_ROWS", "a.jsonl", '{"body": ""}\n' * 60, 50),
         ("MOST_BAD_ROWS", "a.jsonl", "oops\n" * 60 + '{"body": ""}', 0),
         ("MOST_EMPTY_ROWS", "a.csv", "body\na" + "\n" * 60, 1),

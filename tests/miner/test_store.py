@@ -1,3 +1,4 @@
+import os
 import threading
 
 import duckdb
@@ -53,10 +54,19 @@ def test_a_file_that_is_no_store(tmp_path):
         count(Store(tmp_path / "s.duckdb"))
 
 
-def test_a_snapshot_stays_readable_while_the_store_changes(tmp_path):
+@pytest.mark.parametrize("log", ["disable", "enable"], ids=["with a write-ahead log", "closed"])
+def test_a_newer_store_is_left_as_it_is(log, tmp_path):
     store = Store(tmp_path / "s.duckdb")
     add(store)
-    store.snapshot(tmp_path / "copy.duckdb")
-    with duckdb.connect(tmp_path / "copy.duckdb", read_only=True) as copy:
+    with duckdb.connect(store.path) as connection:
+        connection.execute(f"INSERT INTO store_format VALUES (99); PRAGMA {log}_checkpoint_on_shutdown")
+    before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    assert ("s.duckdb.wal" in before) == (log == "disable")
+    with pytest.raises(FaultatlasError, match=r"has store format 99, .* upgrade it"):
         add(store)
-        assert copy.execute("SELECT count(*) FROM redirects").fetchall() == [(1,)]
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_folder_whose_name_duckdb_cannot_take(tmp_path):
+    with pytest.raises(FaultatlasError, match="needs a path in UTF-8"):
+        count(Store(tmp_path / os.fsdecode(b"\xb6") / "s.duckdb"))

@@ -1,7 +1,12 @@
 """The bot's own file. It is SQLite, because a delivery must be stored at once while a flow holds the DuckDB store."""
 
+import errno
+import os
 import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Literal
 
 from filelock import FileLock
 
@@ -23,13 +28,43 @@ CREATE INDEX IF NOT EXISTS deliveries_by_state ON deliveries (state, due);
 """
 
 
+class DatabaseError(FaultatlasError, sqlite3.OperationalError):
+    """SQLite could not use its file, as on a full disk."""
+
+
+class _Connection(sqlite3.Connection):
+    """Any statement or commit can meet a full disk, which is the user's to know and no internal error."""
+
+    path: Path
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        with _named(self.path):
+            return super().execute(sql, parameters)
+
+    def executemany(self, sql: str, parameters: Iterable[Any], /) -> sqlite3.Cursor:
+        with _named(self.path):
+            return super().executemany(sql, parameters)
+
+    def __exit__(self, *details: Any) -> Literal[False]:
+        with _named(self.path):
+            return super().__exit__(*details)
+
+
 def connect(home: Path) -> sqlite3.Connection:
     path = home / "bot.sqlite"
-    try:
-        # Switching a new file to WAL fails, without waiting, if another process is doing the same.
-        with FileLock(f"{path}.lock"):
-            connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
-            connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; {_SCHEMA}")
-    except sqlite3.Error as error:
-        raise FaultatlasError(f"cannot use {path}: {error}") from error
+    # Switching a new file to WAL fails, without waiting, if another process is doing the same.
+    with _named(path), FileLock(f"{path}.lock"):
+        connection = sqlite3.connect(path, timeout=60, check_same_thread=False, factory=_Connection)
+        connection.path = path
+        connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; {_SCHEMA}")
     return connection
+
+
+@contextmanager
+def _named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        # With no room for its shared memory, SQLite says only "disk I/O error".
+        full = getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+        raise DatabaseError(f"cannot use {path}: {os.strerror(errno.ENOSPC) if full else error}") from error

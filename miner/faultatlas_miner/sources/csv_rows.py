@@ -96,14 +96,14 @@ def _rows(file: TextIO, column: str) -> Rows:
     csv.field_size_limit(limits.LONGEST_ROW)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     names: list[str] = []
-    broken_at = empty = 0
-    for cells in _records(reader, lines):
+    broken_at = given = 0
+    for position, cells in enumerate(_records(reader, lines)):
+        if position - given > limits.MOST_EMPTY_ROWS:
+            raise RowError(f"more than the limit of {limits.MOST_EMPTY_ROWS:,} empty rows")
         if cells is None:
             broken_at = broken_at or lines.start
             continue
         if not "".join(cells).strip():
-            if (empty := empty + 1) > limits.MOST_EMPTY_ROWS:
-                raise RowError(f"more than the limit of {limits.MOST_EMPTY_ROWS:,} empty rows")
             continue
         if not names:
             names = list(map(field_name, cells))
@@ -122,6 +122,7 @@ def _rows(file: TextIO, column: str) -> Rows:
             yield lines.start, RowError(f"{len(cells)} cells under {len(names)} headers; {advice}")
         # Files that were joined repeat their header.
         elif len(cells) != len(names) or any(field_name(c[:100]) != n for c, n in zip(cells, names, strict=True)):
+            given += 1
             yield lines.start, row
     if broken_at:
         yield broken_at, RowError("a quote is not closed or not doubled, so the rest is not read")

@@ -8,7 +8,6 @@ from faultatlas_miner.sources import limits
 from faultatlas_miner.sources.opening import undecodable
 from faultatlas_miner.sources.rows import OtherDataError, RowError, Rows, normalise, too_long
 
-_DECODER = json.JSONDecoder(strict=False)
 _BETWEEN_ROWS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _SPREAD_OVER_LINES = re.compile(r"\{ *\n")
 _INDENT = re.compile(r"[ \t]{0,40}")
@@ -46,6 +45,7 @@ class _Reader:
         self.line, self.blank = 1, True
         self.depth = 0
         """How many arrays are open."""
+        self._decoder, self._objects = json.JSONDecoder(strict=False, object_hook=self._counted), 0
 
     def find_row(self) -> bool:
         ahead = 0
@@ -57,14 +57,17 @@ class _Reader:
             self.blank &= not (found or self.depth or "[" in gap)
             if found or not self._read(ahead):
                 return found
-            ahead = min(ahead + len(gap), _PIECE) if len(gap) > 1 else 0
+            ahead = min(2 * ahead + 1, _PIECE)
 
     def take_row(self) -> object:
         """Moves past the row, also when it is broken."""
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                self._objects = 0
+                value, end = self._decoder.raw_decode(self._text, self._at)
                 break
+            except RowError as error:
+                raise self._abandon(error) from None
             except json.JSONDecodeError as error:
                 seen = len(self._text) - self._at
                 if error.msg.startswith("Unterminated") or error.pos > len(self._text) - _CONTEXT:
@@ -81,6 +84,13 @@ class _Reader:
         self._move_to(end)
         if fault:
             raise fault
+        return value
+
+    def _counted(self, value: dict[str, object]) -> dict[str, object]:
+        """`{}` takes 25 times as much memory as text, so a row's length is not limit enough."""
+        self._objects += 1
+        if self._objects > limits.MOST_OBJECTS:
+            raise RowError(f"more than the limit of {limits.MOST_OBJECTS:,} comments and other objects in a row")
         return value
 
     def _abandon(self, error: RowError) -> RowError:

@@ -9,10 +9,13 @@ LONGEST_ROW = 25_000_000
 LONGEST_LIST = 50_000
 """Comments, or labels, of one issue."""
 
+MOST_OBJECTS = 250_000
+"""In one row of JSON. A comment from the REST API is three or four."""
+
 MOST_ROWS = 1_000_000
 MOST_BAD_ROWS = 10_000
 MOST_EMPTY_ROWS = 2_000_000
-"""Of a CSV file. A spreadsheet may save all 1,048,576 rows of its sheet."""
+"""Of a CSV file, with the others that are passed over. A spreadsheet may save all 1,048,576 rows of its sheet."""
 
 LARGEST_FILE = 4_000_000_000
 """Bytes, unpacked."""

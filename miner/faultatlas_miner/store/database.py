@@ -1,6 +1,7 @@
 """Opening the store: the lock, transactions and migrations."""
 
-import shutil
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -10,10 +11,12 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.text import escaped
 
 Connection = duckdb.DuckDBPyConnection
 
 LOCK_TIMEOUT_SECONDS = 300
+_NO_SPACE = (os.strerror(errno.ENOSPC), "Disk quota exceeded")
 
 
 def migrations() -> dict[int, list[str]]:
@@ -47,13 +50,6 @@ class Store:
             yield connection
             connection.commit()
 
-    def snapshot(self, target: Path) -> None:
-        """Copy the store to a file that can be read for as long as one likes."""
-        with self._locked():
-            # Closing folds the write-ahead log into the file.
-            self._connect().close()
-            shutil.copyfile(self.path, target)
-
     def turn(self) -> FileLock:
         """Held through an import or a classification, which read, work and then write, so that two do not cross."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,11 +64,32 @@ class Store:
         except Timeout:
             raise FaultatlasError(f"{self.path} has been in use for {LOCK_TIMEOUT_SECONDS} s") from None
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            if full := next((cause for cause in _NO_SPACE if cause in str(error)), None):
+                raise FaultatlasError(
+                    f"cannot write the store {self.path}: {full}. It keeps what was stored; make room and run again"
+                ) from error
             raise FaultatlasError(f"cannot use the store {self.path}: {error}") from error
 
     def _connect(self) -> Connection:
+        if not self.path.exists():
+            self._create()
+        return self._open(self.path)
+
+    def _create(self) -> None:
+        """Made aside, because DuckDB can never open a file whose first blocks a kill or a full disk cut short."""
+        draft = self.path.with_name(f"{self.path.name}.new")
+        for leftover in (draft, Path(f"{draft}.wal"), Path(f"{self.path}.wal")):
+            leftover.unlink(missing_ok=True)
+        with self._open(draft) as connection:
+            # Closing would do this too, but says nothing if it fails.
+            connection.execute("CHECKPOINT")
+        draft.replace(self.path)
+
+    def _open(self, path: Path) -> Connection:
+        if escaped(str(path)) != str(path):
+            raise FaultatlasError(f"cannot use the store {self.path}: DuckDB needs a path in UTF-8")
         # The older storage layout lets analysts open the file with DuckDB 1.4.
-        connection = duckdb.connect(self.path, config={"storage_compatibility_version": "v1.4.0"})
+        connection = duckdb.connect(path, config={"storage_compatibility_version": "v1.4.0"})
         try:
             self._migrate(connection)
         except BaseException:
@@ -85,6 +102,8 @@ class Store:
         [(found,)] = connection.execute("SELECT coalesce(max(version), 0) FROM store_format").fetchall()
         steps = migrations()
         if found > max(steps):
+            # Closing would otherwise fold the newer program's write-ahead log into the file.
+            connection.execute("PRAGMA disable_checkpoint_on_shutdown")
             raise FaultatlasError(
                 f"{self.path} has store format {found}, and this faultatlas reads up to {max(steps)}: upgrade it"
             )
