@@ -17,6 +17,9 @@ _MOST_CANDIDATES = 400
 _CLEAR_LEAD = 0.05
 _CLOSE = 0.85
 
+USERS_SORT = "users' code"
+"""Such a match names the sort of mistake. It does not show that the failure has been seen before."""
+
 # How often each sort of match was right when labelled trackers were replayed; docs/classes.md has the counts.
 CONFIDENCE = {
     "same message": 0.98,
@@ -27,6 +30,7 @@ CONFIDENCE = {
     "stackless": 0.8,
     "reworded": 0.7,
     "close stack": 0.65,
+    USERS_SORT: 0.55,
     "like stack": 0.25,
 }
 LEAST_CONFIDENCE = 0.5
@@ -110,4 +114,6 @@ class Matcher:
 
     def _match(self, known: Signature, sort: str, reason: str) -> Match | None:
         class_id = self._class_of[known.key]
+        if known.in_users_code:
+            sort, reason = USERS_SORT, "same sort of Python error as in other reporters' own code, perhaps by chance"
         return Match(class_id, CONFIDENCE[sort], reason, known.key, sort) if class_id else None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from faultatlas_classifier.rules import Rules
-from faultatlas_miner.parse.origins import base_name, is_noise
+from faultatlas_miner.parse.origins import base_name, is_noise, package_path
 from faultatlas_miner.profiles import Profile
 from faultatlas_miner.records import Failure, Frame
 
@@ -40,6 +40,14 @@ def site_of(failure: Failure, profile: Profile) -> str:
     if not frames:
         return ""
     return USERS_CODE if frames[0].origin == "user" else _name(frames[0])
+
+
+def library_of(failure: Failure) -> str | None:
+    """The installed package that the error was raised in, unless that is the framework."""
+    for frame in failure.frames:
+        if path := package_path(frame.file or ""):
+            return path.partition("/")[0] if frame.origin == "library" else None
+    return None
 
 
 def stack_of(failure: Failure, profile: Profile) -> tuple[tuple[str, ...], tuple[str, ...]]:

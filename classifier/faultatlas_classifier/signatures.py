@@ -3,17 +3,25 @@
 import builtins
 import hashlib
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from faultatlas_classifier.kinds import SETTINGS, diagnose
-from faultatlas_classifier.places import NO_STACK, USERS_CODE, is_named, operations_of, site_of, stack_of, voice_of
+from faultatlas_classifier.places import (
+    NO_STACK,
+    USERS_CODE,
+    is_named,
+    library_of,
+    operations_of,
+    site_of,
+    stack_of,
+    voice_of,
+)
 from faultatlas_classifier.rules import Rules, rewrite, rules_of
+from faultatlas_classifier.titles import message_title, stack_title, subject_title
 from faultatlas_classifier.wording import subject_of, template_of, words_of
 from faultatlas_miner.parse.dialects.crashes import signal_in
-from faultatlas_miner.parse.redaction import hide_homes
 from faultatlas_miner.profiles import Profile
 from faultatlas_miner.records import Failure
 
@@ -27,7 +35,6 @@ Basis = Literal["name", "message", "site", "stack", "generic"]
 - `generic`: nothing. It is a symptom of many causes.
 """
 
-_LONGEST_TITLE = 110
 _HEAP_DAMAGE = re.compile(
     r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted (?:size|double|top|unsorted)"
     r"|Sanitizer|stack smashing"
@@ -67,6 +74,11 @@ class Signature(NamedTuple):
     def generic(self) -> bool:
         return self.basis == "generic"
 
+    @property
+    def in_users_code(self) -> bool:
+        """Its failures are one sort of mistake, which different people made in different programs."""
+        return self.basis == "site" and self.site.startswith(USERS_CODE)
+
     def to_json(self) -> list[Any]:
         return [sorted(value) if isinstance(value, frozenset) else value for value in self]
 
@@ -93,9 +105,11 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         template = template_of(masked, keep_names=True)
     frames = offsets = NO_STACK
     site = site_of(failure, profile) if plain else ""
-    # An error of Python's own with no stack was most likely raised in the reporter's code too.
-    users_own = plain and site in (USERS_CODE, "") and exception in _PYTHONS_ERRORS
+    users_own = plain and site in (USERS_CODE, "") and exception in _PYTHONS_ERRORS and not failure.error_code
     kind, cause = diagnose(failure, message if subject else masked, users_own, rules)
+    if kind == "user-code" and (not site or failure.form == "stack"):
+        # Without the innermost frame there is no telling whose code raised it, and a guess would blame the reporter.
+        kind = cause = None
 
     basis: Basis
     identity: tuple[str, ...]
@@ -112,22 +126,27 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         basis, identity, site = "name", (_DIRECTORIES.sub("", masked[:300]),), "build error"
     elif _is_crash(failure, exception, message):
         frames, offsets = stack_of(failure, profile)
-        telling = any(map(is_named, frames)) or len(offsets) > 1
+        telling = (any(map(is_named, frames)) or len(offsets) > 1) and not _is_cut_traceback(failure)
         basis, identity = ("stack", (*frames, *offsets)) if telling else ("generic", (exception, template))
     elif plain:
         site = f"{site}, in a {kind} setting" if site and kind in SETTINGS else site
         basis, identity = "site" if site else "generic", (_FAMILIES.get(exception, exception), template.lower(), site)
+    elif not template:
+        # Only the place of the check tells one wordless error from another.
+        basis = "message" if failure.source_file else "generic"
+        identity, masked = (f"{failure.source_file}:{failure.source_line}",), message
     else:
         # A few words could be anyone's. The rest of the sentence makes them one check's.
         basis, identity = "message", words if len(words) > 3 else (template.lower(),)
         if failure.form == "abort" and failure.check and len(words) < 8:
             identity = (*identity, _check(failure.check), failure.source_file or "")
+    name = exception if exception.startswith("SIG") else failure.error_code or exception
     return Signature(
         key=digest(profile.name, basis, identity),
         basis=basis,
         exception=_FAMILIES.get(exception, exception),
         template=template,
-        title=title_of(failure, exception, message if subject else masked, basis, site, frames),
+        title=_title(name, message if subject else masked, basis, site, frames),
         site=site,
         kind=kind,
         cause=None if basis == "generic" and kind == "crash" else cause,
@@ -136,7 +155,7 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         offsets=offsets,
         checks=_known([_check(failure.check)]),
         sources=_known([failure.source_file]),
-        operations=_known(rewrite(name.lower(), rules.operations) for name in operations_of(failure, profile)),
+        operations=_known(rewrite(api.lower(), rules.operations) for api in operations_of(failure, profile)),
         voices=_known([voice_of(failure, rules)]),
     )
 
@@ -187,6 +206,9 @@ def _known(values: Iterable[str | None]) -> frozenset[str]:
 def _telling_error(failure: Failure, profile: Profile) -> tuple[str, str]:
     """The root cause, unless that is a library's control flow, such as a KeyError that it turns into an explanation."""
     message = (failure.cause or failure.message or "")[:1000]
+    if message.startswith("DLL load failed:") and (package := library_of(failure)):
+        # Python before 3.8 does not say what it was importing.
+        message = message.replace(":", f" while importing {package}:", 1)
     if failure.frames and failure.frames[0].origin != "user":
         name = re.findall(r"'([^']+)'", message)[-1:] if failure.exception in ("KeyError", "AttributeError") else []
         for later in failure.followed_by:
@@ -213,23 +235,12 @@ def _is_plain(exception: str, message: str, rules: Rules) -> bool:
     return length < (5 if exception == "KeyError" else 3) or bool(rules.plain.search(message))
 
 
-def title_of(failure: Failure, exception: str, message: str, basis: Basis, site: str, frames: tuple[str, ...]) -> str:
-    name = exception if exception.startswith("SIG") else failure.error_code or exception
+def _title(name: str, message: str, basis: Basis, site: str, frames: tuple[str, ...]) -> str:
     if basis == "stack":
-        where = next(filter(is_named, frames), frames[0].lstrip("?") if frames else "code without symbols")
-        return f"{name or template_of(message)[:60] or 'Stack'} in {where}"
-    text = (
-        re.sub(r"(?<!\S)/\S*/(?=\S+:)", "", hide_homes(message))
-        if basis == "name"
-        else template_of(message, keep_names=not site.startswith(USERS_CODE))
-    )
-    text = text if re.search(r"\w\w", text) else hide_homes(message)
-    text = (
-        textwrap.shorten(text, _LONGEST_TITLE, placeholder=" …")
-        if " " in text[:_LONGEST_TITLE]
-        else text[:_LONGEST_TITLE]
-    )
-    title = ": ".join(filter(None, (name, text))) or "Stack without an error"
+        return stack_title(name, message, frames)
+    if basis == "name":
+        return subject_title(name, message)
+    title = message_title(name, message, site)
     return f"{title} (in {site})" if basis == "site" else title
 
 
@@ -240,7 +251,12 @@ def _is_crash(failure: Failure, exception: str, message: str) -> bool:
         return True
     if exception.startswith("SIG"):
         return signal_in(message) is not None or not message or bool(_HEAP_DAMAGE.search(message))
-    return (not exception and not message) or bool(_HEAP_DAMAGE.search(message))
+    return failure.form == "stack" or (not exception and not message) or bool(_HEAP_DAMAGE.search(message))
+
+
+def _is_cut_traceback(failure: Failure) -> bool:
+    """Python prints the innermost frame last, so what is left is a path that unrelated errors share."""
+    return failure.form == "stack" and all(frame.language == "python" for frame in failure.frames)
 
 
 def _check(check: str | None) -> str:

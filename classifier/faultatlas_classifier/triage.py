@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from faultatlas_classifier.kinds import SETTINGS, prose_kind
-from faultatlas_classifier.matcher import LEAST_CONFIDENCE, Match, Matcher
+from faultatlas_classifier.matcher import LEAST_CONFIDENCE, USERS_SORT, Match, Matcher
 from faultatlas_classifier.repro.history import reported_after_fix
 from faultatlas_classifier.rules import rules_of
 from faultatlas_classifier.signatures import main_of, signature_of
@@ -80,7 +80,7 @@ class Triager:
         came_back = known["status"] == "fixed" and reported_after_fix(version, known["fixed_in"])
         notes = (
             kind,
-            "known" if similar else None,
+            "known" if similar and match.sort != USERS_SORT else None,
             "regression" if came_back or known["status"] == "regressed" else None,
         )
         reason = f"{match.reason}: {known['title']}"

@@ -87,6 +87,16 @@ SAME = {
     "no symbols, one build": (gdb((0x7F001A2B, "??"), (0x7F002C3D, "??")), gdb((0x7E555A2B, "??"), (0x7E556C3D, "??"))),
 }
 DIFFERENT = {
+    "two checks without words": tuple(f"Error: An error occurred here. at (/paddle/{name}.cc:3)" for name in "ab"),
+    "two ACL errors": tuple(enforce(f"ACL error, the error code is : {code}.") for code in (500002, 207001)),
+    "two packages' DLLs, unnamed": tuple(
+        traceback("ImportError: DLL load failed: not found", f"/env/site-packages/{name}/core.py:<module>")
+        for name in ("cv2", "paddle")
+    ),
+    "two tracebacks that are cut before the error": (traceback("", "paddle/hapi/model.py:fit"),) * 2,
+    "only the announcement of an error": ("EnforceNotMet: Invoke operator mul error.",) * 2,
+    "a native exception with no words": ("RuntimeError: Exception from the 'cv' worker: std::exception",) * 2,
+    "two failed steps of a build": ("CMake Error at a.cmake:4 (message):\n  Command failed: 1\n",) * 2,
     "two failed tests": (traceback("AssertionError: Lists differ: [1] != [2]"),) * 2,
     "a bad file and a crash in one place": tuple(
         traceback(error, "paddle/io/r.py:read") for error in ("OSError: corrupted record at 0", "")

@@ -1,8 +1,9 @@
 import pytest
 
 from faultatlas_classifier.triage import Triager
+from faultatlas_flows.bot.options import BotSettings
 from faultatlas_miner.records import Issue
-from tests.trackers import Tracker, crash, enforce, quota, row, windows
+from tests.trackers import Tracker, crash, enforce, quota, row, traceback, windows
 
 
 @pytest.fixture
@@ -26,6 +27,20 @@ def test_a_rewording_is_matched_with_less_confidence(tracker):
     assert answer["class_id"] == tracker.first[1]
     assert 0.5 < answer["confidence"] < tracker.triage(windows(99))["confidence"]
     assert "same failed check" in answer["reason"]
+
+
+@pytest.mark.parametrize("body", [traceback("KeyError: 'bbox'", "score.py:load"), "KeyError: 'bbox'"])
+def test_an_error_in_other_peoples_code_is_not_called_known(body, tracker):
+    tracker.add({8: traceback("KeyError: 'rate'")})
+    answer = tracker.triage(body)
+    assert "failure/known" not in answer["labels"]
+    assert answer["confidence"] < BotSettings().min_confidence
+
+
+def test_the_same_error_in_a_librarys_code_is_known(tracker):
+    error = traceback("KeyError: 'rate'", "paddle/optimizer/adam.py:step")
+    tracker.add({8: error})
+    assert "failure/known" in tracker.triage(error)["labels"]
 
 
 def test_a_stored_issue_is_like_earlier_ones_only(tracker):

@@ -38,11 +38,22 @@ class Event:
     link: Literal["effect", "cause"] | None = None
     """What it is to the event before it."""
     cause: str | None = None
+    announced: str | None = None
+    """The class in its heading, which is all that a paste without the last line says of the error."""
     followed_by: list[str] = field(default_factory=list)
 
     @property
     def incomplete(self) -> bool:
         return self.error is None or self.error.awaits_more
+
+    @property
+    def lost_its_message(self) -> bool:
+        """The paste ends in a stack, before the error that the stack leads up to."""
+        error = self.error
+        if error is None:
+            return True
+        silent = error.kind == "exception" and error.awaits_more and not error.message and not self.followed_by
+        return silent and any(stack.calls and stack.calls[-1].start > error.end for stack in self.stacks)
 
     @property
     def has_frames(self) -> bool:
@@ -105,7 +116,7 @@ class _Grouper:
         if not (event and token.inside and (event.incomplete or token.after_message)):
             nested = event and event.error and not token.inside and _introduces_traceback(event.error)
             event = self._begin(token)
-            event.link = "cause" if nested else event.link
+            event.link, event.announced = "cause" if nested else event.link, token.exception
         elif event.error:
             event.error.locate(self.text[token.start : token.end])
         self._open(event, Stack(token.role, token.innermost_first, headed=True), token, token.deepest)
@@ -194,7 +205,7 @@ class _Grouper:
             if not self.text[alarm.end : token.start].strip():
                 if token.kind not in ("exit", "build"):
                     return token.start
-            elif self._stands_alone(token):
+            elif self._stands_alone(token) or self._is_introduced(alarm, token):
                 return token.start
         return len(self.text)
 
@@ -209,15 +220,23 @@ class _Grouper:
             or starts_line
         )
 
+    def _is_introduced(self, alarm: Alarm, later: Alarm) -> bool:
+        """Whether the reporter wrote a few words of Chinese, on a new line, to lead to another error."""
+        _, newline, words = self.text[alarm.end : later.start].rpartition("\n")
+        return later.kind == "exception" and bool(newline) and not words[:1].isascii()
+
     def _is_label(self, alarm: Alarm, later: Alarm) -> bool:
         """A failed check may be followed by its explanation, under a name such as `ShapeError:`."""
         between = self.text[alarm.end : later.start]
-        is_check = between.lstrip().startswith(("Expected ", "Enforce failed")) and between.count("\n") <= 2
+        is_check = (
+            between.lstrip().startswith(("Expected ", "Enforce failed")) and len(_WORDY_LINE.findall(between)) <= 2
+        )
         return is_check and later.kind == "exception" and later.exception != alarm.exception
 
 
 def _introduces_traceback(error: Description) -> bool:
-    return error.kind == "exception" and (error.awaits_more or error.message.endswith((":", "Original", '"""')))
+    announces = error.awaits_more or error.message.endswith((":", "Original", '"""', "sub-exception)"))
+    return error.kind == "exception" and announces
 
 
 def group(text: str, tokens: list[Token], profile: Profile) -> list[Event]:

@@ -22,6 +22,7 @@ _FORMS: dict[AlarmKind, Form] = {"cause": "abort", **{form: form for form in get
 _CHECK = re.compile(
     r"(?:^|Enforce failed\. )Expected (\S{1,200}(?: .{0,600}?)? [=!<>]=? .{1,600}?), but received"
     r"|^enforce (.{1,300}?) failed"
+    r"|Check failed: (\S{1,300}?):(?: |$)"
     r"|Check failed: (.{1,300}?)(?: \(\S+ vs\.? \S+\)|(?<=\)): | (?=[A-Z][a-z]+ [a-z])|$)"
     r"|Assertion [`'‘]?(.{1,300}?)[`'’]? failed"
     r"|^(.{1,300}?) ?INTERNAL ASSERT FAILED"
@@ -48,13 +49,13 @@ def _survey_for(profile: Profile) -> Survey:
 
 
 def _failure(event: Event, text: Rewritten, profile: Profile, part: Part, comment: int | None) -> Failure:
-    error = event.error or Description("exception", event.end, cut_off=True)
+    error = event.error or Description("exception", event.end, event.announced)
     frames = _frames(event, profile)
     vendor, vendor_code = vendor_error(f"{error.message[:400]} {error.hint or ''}", profile)
     start, end = text.original_span(event.start, event.end)
     headless = any(stack.role == "raised" and not stack.headed for stack in event.stacks[:1])
     return Failure(
-        form=_FORMS.get(error.kind, "exception") if event.error else "stack",
+        form="stack" if event.lost_its_message else _FORMS.get(error.kind, "exception"),
         exception=error.exception,
         error_code=error.code,
         operator=error.operator,
@@ -74,7 +75,7 @@ def _failure(event: Event, text: Rewritten, profile: Profile, part: Part, commen
         comment=comment,
         start=start,
         end=end,
-        truncated=error.cut_off or (error.awaits_more and bool(error.message)) or headless,
+        truncated=event.lost_its_message or error.cut_off or (error.awaits_more and bool(error.message)) or headless,
     )
 
 
@@ -109,6 +110,9 @@ def _innermost_first(stack: Stack, event: Event) -> list[Call]:
         calls = list({(call.file, call.line): call for call in calls}.values())
     if not stack.headed and stack.role == "raised" and len(calls) > 1 and _lost_its_banner(calls, event):
         stack.role, stack.innermost_first = "op_creation", True
+    elif not stack.headed and calls and calls[-1].code == "for frame in traceback.extract_stack():":
+        # This is where a stack is recorded for later, and not where anything was raised.
+        stack.role = "op_creation"
     return calls if stack.innermost_first else calls[::-1]
 
 

@@ -10,9 +10,9 @@ from faultatlas_miner.parse.redaction import redact
 from faultatlas_miner.parse.repeats import distinct
 from faultatlas_miner.parse.scripts import find_scripts
 from faultatlas_miner.profiles import Profile
-from faultatlas_miner.records import Issue, ParsedIssue
+from faultatlas_miner.records import Issue, ParsedIssue, Script
 
-_IMAGE = re.compile(r"!\[[^\[\]\n]{0,200}\]\(|<img\b")
+_MARKDOWN_IMAGE = re.compile(r"!\[[^\[\]\n]{0,200}\]\(")
 
 
 def redacted(issue: Issue) -> Issue:
@@ -39,12 +39,17 @@ def parse_issue(issue: Issue, profile: Profile) -> ParsedIssue:
         # Other people's versions are not the reporter's.
         if comment.author == issue.author:
             own_words.append(comment.body)
+    first_scripts: dict[str, Script] = {}
+    for script in scripts:
+        first_scripts.setdefault(script.code, script)
     return ParsedIssue(
         failures=tuple(distinct(failures) if issue.comments else failures),
         environment=read_environment(own_words, profile),
-        scripts=tuple({script.code: script for script in reversed(scripts)}.values())[::-1],
+        scripts=tuple(first_scripts.values()),
         links=find_links(issue),
-        screenshot_only=not failures
-        and ("![" in issue.body or "<img" in issue.body)
-        and bool(_IMAGE.search(issue.body)),
+        screenshot_only=not failures and _has_image(issue.body),
     )
+
+
+def _has_image(text: str) -> bool:
+    return "<img" in text or ("![" in text and bool(_MARKDOWN_IMAGE.search(text)))

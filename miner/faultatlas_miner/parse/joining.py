@@ -11,7 +11,7 @@ from faultatlas_miner.profiles import Profile
 _CRASH_REPORTS = ("abort", "signal", "exit")
 """From the most telling to the least."""
 _JAVA_STACK_LINES = 100
-_LATER_LOG_LINE = re.compile(r"[^\n]*\n\s*(?:\d{4}-\d\d-\d\d |[IW]\d{4} |INFO|WARNING|Epoch |\[)")
+_LATER_LOG_LINE = re.compile(r"[^\n]*\n\s*(?:\d{4}-\d\d-\d\d |[IW]\d{4} |INFO|WARNING|Epoch |\[(?!ERROR))")
 
 
 def join(text: str, events: list[Event], profile: Profile) -> list[Event]:
@@ -68,24 +68,24 @@ def _join_neighbours(text: str, first: Event, second: Event, profile: Profile) -
         if text.find("```", first.end, second.start) >= 0:
             return None
         # Errors cascade, and the first is the one to fix. Build tools announce it before the compiler words it.
-        announces = second.has_frames > first.has_frames or _is_aftermath(first, profile) > _is_aftermath(
-            second, profile
-        )
-        return _merge(second, first) if announces else _merge(first, second)
+        only_announces = _is_aftermath(first, profile) and not _is_aftermath(second, profile)
+        says_less = only_announces or (second.has_frames and not first.has_frames)
+        return _merge(second, first) if says_less else _merge(first, second)
     if first.error is None and not second.has_frames and _kind(second) == "exception":
         return _merge(second, first)
     if second.error is None and not first.has_frames and _kind(first) == "exception":
         return _merge(first, second)
     if first.error and second.error and is_near(text, first.end, second.start):
-        return _join_crash(first, second, profile)
+        return _join_crash(text, first, second, profile)
     return None
 
 
-def _join_crash(first: Event, second: Event, profile: Profile) -> Event | None:
+def _join_crash(text: str, first: Event, second: Event, profile: Profile) -> Event | None:
     assert first.error and second.error
     early, late = first.error, second.error
-    if late.kind == "exit" or (late.exception == "SIGABRT" and early.kind == "exception" and not second.has_frames):
-        if early.kind == "abort":
+    follows = not second.has_frames or "terminate called without" in text[first.end : second.start]
+    if late.kind == "exit" or (late.exception == "SIGABRT" and early.kind == "exception" and follows):
+        if early.kind in ("abort", "cause"):
             early.exception = early.exception or late.exception
         return _merge(first, second) if early.kind != "exit" or late.exception in (None, early.exception) else None
     if early.kind in _CRASH_REPORTS and late.kind in _CRASH_REPORTS:
@@ -109,6 +109,7 @@ def _join_crash(first: Event, second: Event, profile: Profile) -> Event | None:
 def _merge(main: Event, other: Event) -> Event:
     main.start, main.end = min(main.start, other.start), max(main.end, other.end)
     main.stacks += other.stacks
+    main.announced = main.announced or other.announced
     main.error, main.cause = main.error or other.error, main.cause or other.cause
     return main
 
@@ -140,7 +141,8 @@ def _attach(
 
 
 def _is_vague(event: Event, profile: Profile) -> bool:
-    return _is_aftermath(event, profile) or vendor_error(_message(event), profile)[0] is not None
+    aborted = event.error is not None and event.error.kind == "signal" and event.error.exception == "SIGABRT"
+    return aborted or _is_aftermath(event, profile) or vendor_error(_message(event), profile)[0] is not None
 
 
 def _is_aftermath(event: Event, profile: Profile) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from faultatlas_miner.parse.dialects.crashes import signal_in
+from faultatlas_miner.parse.prose import within_quotes, without_prose
 from faultatlas_miner.parse.tokens import Alarm, AlarmKind, line_before
 from faultatlas_miner.profiles import Profile
 
@@ -16,22 +17,21 @@ _LOCATION = (
 )
 _TAIL = re.compile(rf"(?=[\[(（a])(?:\[(?:Hint|Advise)[:：]|\[operator\s*<|{_LOCATION})")
 _HINT = re.compile(
-    r"\s*\[(?:Hint|Advise)[:：]\s*(.{0,2000}?)\](?=\s*(?:[(（]at\s|at\s*[\[(]|\[operator|\[Advise)|[ \t]*(?:\n|$))",
+    r"\s*\[(?:Hint|Advise)[:：]\s*(.{0,2000}?)\](?=\**\s*(?:[(（]at\s|at\s*[\[(]|\[operator|\[Advise)|[ \t]*(?:\n|$))",
     re.S,
 )
 _OPEN_HINT = re.compile(r"\s*\[(?:Hint|Advise)[:：]\s*([^\n]*)")
-_PLACE = re.compile(rf"\s*{_LOCATION}")
+_PLACE = re.compile(rf"\**\s*{_LOCATION}")
+_LATER_PLACE = re.compile(rf"(?:\n?\. )?\s*{_LOCATION}")
 _OPERATOR_TAIL = re.compile(r"\s*\[operator\s*<[^\n]{1,80}?>\s*error\]")
 _ANY_PLACE = re.compile(rf"(?<![^\s\"(\[])((?:[A-Z]:)?[\w./\\+-]{{1,300}}?{_FILE})\"?:(\d{{1,7}})")
+# Each choice starts with a literal, which lets `re` skip ahead.
 _END_OF_PASTE = re.compile(
-    r"```|\n'''|\[(?:Time|Signal)Info|Revise suggestion:|\n#{2,4} | \*\*\* (?:Check|Abort)|\n>>> |\s-{20}"
-    r"|\s={10}| _ _ _"
+    r"```|\n(?:'{3}|#{2,4} |>>> |-{20}|={10})|\[(?:Time|Signal)Info|Revise suggestion:|\t(?:-{20}|={10})"
+    r"| (?:\*\*\* (?:Check|Abort)|-{20}|={10}|_ _ _|\+-\+-{10}|\+-{20})"
 )
 _CODE = re.compile(r"\s*(?:Error: )?[(（](\w{3,30})[)）]|\s*(?:\(\) )?(\w{3,30})Error: ")
-_PROSE = re.compile(r"(?<=[A-Za-z0-9.)\]'!])[ `]{0,3}[，。；？！（]?(?=[\u4e00-\u9fff])|[，。？]\s*$")
 _FOREIGN_FRAME = re.compile(r"\s+at \S[^\n]*\)\s*$")
-_CHINESE = re.compile(r"[\u4e00-\u9fff]{2}[^\s/\\'\"]*$")
-_CLOSERS = {"`": "`", '"': '"', "“": "”", "*": "*", "「": "」", "【": "】"}
 
 
 @dataclass(slots=True)
@@ -75,11 +75,11 @@ def describe(text: str, alarm: Alarm, limit: int, expected: bool, profile: Profi
     `expected` says that stacks or a banner led up to it, so that its message may start on a later line.
     """
     found = Description(
-        alarm.kind, alarm.end, alarm.exception, None, None, "", None, alarm.source_path, alarm.source_line
+        alarm.kind, alarm.end, alarm.exception, source_path=alarm.source_path, source_line=alarm.source_line
     )
     _name_code(found, profile)
     if alarm.message is not None:
-        found.message = alarm.message.strip(" `")
+        found.message = within_quotes(alarm.message, line_before(text, alarm.start)).strip(" `")
     else:
         region = text[alarm.end : min(limit, alarm.end + LONGEST_MESSAGE)]
         if ending := _END_OF_PASTE.search(region):
@@ -134,9 +134,7 @@ def _read_tail(region: str, found: Description) -> tuple[str, int] | None:
         found.source_path, found.source_line = re.sub(r"\s*\n\s*", "", place["path"]), int(place["line"])
         offset = place.end()
     # Each layer that passes the error on may add its own location.
-    while place := _PLACE.match(
-        region, offset + region.startswith(". ", offset) + 2 * region.startswith("\n. ", offset)
-    ):
+    while place := _LATER_PLACE.match(region, offset):
         offset = place.end()
     if operator := _OPERATOR_TAIL.match(region, offset):
         offset = operator.end()
@@ -149,8 +147,8 @@ def _read_paragraph(text: str, alarm: Alarm, region: str, expected: bool) -> tup
         return "", 0
     first, *rest = region[skipped:].split("\n", 24)[:24]
     before = line_before(text, alarm.start)
-    if before.strip() or first.isascii() is False:
-        sentence = _without_prose(first, before)
+    if before.strip() or not first.isascii():
+        sentence = without_prose(first, before)
         if sentence != first:
             return sentence, skipped + len(sentence)
     lines, indent = [first], len(before) - len(before.lstrip())
@@ -172,23 +170,6 @@ def _continues(previous: str, line: str, indent: int) -> bool:
     if line.startswith("\t") or len(line) - len(line.lstrip()) > indent:
         return True
     return len(previous) >= 60 and previous[-1] not in ".!?)]'\"" and bool(re.match(r"[a-z]+[ ,.]", line))
-
-
-def _without_prose(line: str, before: str) -> str:
-    """An error inside a sentence ends where its quotation does, or where Chinese takes over."""
-    closer = _CLOSERS.get(before[-1:], "`" * (before.count("`") % 2))
-    line = line.removesuffix("'") if before.count("'") % 2 and line.count("'") % 2 else line
-    if closer and closer in line:
-        line = line.rpartition(closer)[0] if line.count(closer) > 1 and closer == "`" else line.partition(closer)[0]
-    for prose in _PROSE.finditer(line):
-        head = line[: prose.start()]
-        if _CHINESE.search(head):
-            break
-        words = head.split()
-        in_name = not prose[0] and ("/" in words[-1] or "\\" in words[-1]) if words else True
-        if not in_name and head.count("'") % 2 == 0 and (len(words) > 2 or prose[0].strip()):
-            return head
-    return line
 
 
 def _operator(text: str, profile: Profile) -> str | None:

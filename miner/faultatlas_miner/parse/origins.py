@@ -46,8 +46,9 @@ def _is_noise(language: Language, function: str | None, file: str | None, profil
         return True
     if language == "cpp":
         return bool(profile.noise.search(function))
+    path = (file or "").replace("\\", "/")
     # Markdown eats the underscores of `__call__`.
-    return bool(profile.noise.search(f"{(file or '').replace(chr(92), '/')}:{function.strip('_')}"))
+    return bool(profile.noise.search(f"{path}:{function.strip('_')}"))
 
 
 def is_noise(frame: Frame, profile: Profile) -> bool:

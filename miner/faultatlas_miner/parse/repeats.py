@@ -35,11 +35,8 @@ def distinct(failures: Iterable[Failure]) -> list[Failure]:
             kept.append(new)
         elif old:
             best, other = (new, old) if _fullness(new) > _fullness(old) else (old, new)
-            old.failure, old.gist, old.places = (
-                _completed(best.failure, other.failure),
-                best.gist or other.gist,
-                best.places,
-            )
+            old.failure = _completed(best.failure, other.failure)
+            old.gist, old.places = best.gist or other.gist, best.places
     return [seen.failure for seen in kept]
 
 
@@ -51,7 +48,8 @@ def _fullness(seen: _Seen) -> tuple[int, bool, bool, bool]:
 def _completed(failure: Failure, other: Failure) -> Failure:
     if failure.message is None and other.message:
         return replace(other, frames=failure.frames, exception=other.exception or failure.exception)
-    return failure
+    # The signal may have been logged with only one telling of a failed check.
+    return replace(failure, exception=other.exception) if failure.form == "abort" and not failure.exception else failure
 
 
 def _same(a: _Seen, b: _Seen) -> bool:

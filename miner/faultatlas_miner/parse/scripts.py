@@ -29,6 +29,8 @@ _OTHER_LANGUAGES = {
     "kotlin",
     "swift",
 }
+# Three literal characters let `re` skip ahead, which "`{3,}" does not.
+_FENCE = re.compile("````*+")
 _IMPORT = re.compile(
     r"\n[ \t]{0,16}+(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*+[ \t]*+[\n;#]|from [\w.]+ import [\w(*])"
 )
@@ -50,7 +52,7 @@ def find_scripts(text: str, profile: Profile, comment: int | None = None) -> lis
         return []
     text = text.replace("\r", "").replace("\xa0", " ")
     scripts: list[Script] = []
-    for position, block in enumerate(re.split(r"``(?:`++)", text) if "```" in text else [text]):
+    for position, block in enumerate(_FENCE.split(text)):
         fenced = position % 2 == 1
         if fenced:
             tag, _, rest = block.partition("\n")

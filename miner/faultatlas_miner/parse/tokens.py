@@ -36,6 +36,8 @@ class Opening:
     """It is printed after that error's message."""
     deepest: bool = False
     """It is where that error began, so it goes before the stacks printed so far."""
+    exception: str | None = None
+    """The class that a notebook names in the heading."""
 
 
 @dataclass(slots=True)

@@ -5,14 +5,14 @@ import re
 from faultatlas_miner.profiles import Profile
 
 _VENDOR = re.compile(
-    r"(cuda|cudnn|cublas|nccl|cusolver|curand|cufft|cusparse)(?:[ _]?(?:runtime |driver )?error|_status_|\w+error\b)"
+    r"(cuda|cudnn|cublas|nccl|cusolver|curand|cufft|cusparse)(?: ?(?:runtime |driver )?error| status\b|\w+error\b|: )"
     r"(?: ?\((\d{1,5})\))?"
 )
 
 
 def vendor_error(message: str, profile: Profile) -> tuple[str | None, int | None]:
     """The library that a message blames, in capitals, and its error number."""
-    text = message[:600].lower()
+    text = message[:600].lower().replace("_", " ")
     named = _VENDOR.search(text) if "cu" in text or "nccl" in text else None
     if named and named[2]:
         return named[1].upper(), int(named[2])

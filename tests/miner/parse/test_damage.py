@@ -46,6 +46,25 @@ def test_any_combination_of_damage(name, paddle):
         assert list(map(essence, parse_failures(text, paddle))) == [essence(clean)], (seed, names)
 
 
+@pytest.mark.parametrize("name", CLEAN)
+def test_hard_wrapping_with_double_spacing(name, paddle):
+    log = log_of(name)
+    [clean] = parse_failures(log, paddle)
+    for seed in range(6):
+        wrapped = damage.wrapped(log, random.Random(seed))
+        [found] = parse_failures(wrapped.replace("\n", "\n\n"), paddle)
+        assert essence(found) == essence(clean)
+        assert found.message == parse_failures(wrapped, paddle)[0].message
+
+
+@pytest.mark.parametrize("words", ["Can anyone help?", "I have no idea why.", "Thanks", "How to fix it"])
+@pytest.mark.parametrize("name", CLEAN)
+def test_english_after_a_flattened_log_is_not_its_message(name, words, paddle):
+    log = log_of(name)
+    [found] = parse_failures(f"It prints {' '.join(log.split())} {words}", paddle)
+    assert found.message == parse_failures(log, paddle)[0].message
+
+
 @pytest.mark.parametrize("ranks", [2, 4])
 @pytest.mark.parametrize("name", [name for name in CLEAN if name not in ("ipython_new", "import_hidden_by_name_error")])
 def test_ranks_that_print_in_step_without_a_prefix(name, ranks, paddle):

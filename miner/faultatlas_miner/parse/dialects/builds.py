@@ -13,6 +13,12 @@ _TOOL = re.compile(
     r"(?:^|[\s/`])(?:[\w+-]*(?:gcc|g\+\+|clang|clang\+\+|c\+\+|cc1plus|ld|collect2|nvcc|ninja|cc)(?:-[\d.]+"
     r"|\.exe|\.lld|\.gold)?|LINK|\S+\.(?:obj|lib|exe|dll|lo)(?:\(\S+\))?) ?: $"
 )
+_PIP = (
+    "Could not find a version that",
+    "No matching distribution found",
+    "Could not install packages due",
+    "Failed building wheel",
+)
 _REST = r"(?P<message>[^\n]{1,600})"
 
 
@@ -20,18 +26,8 @@ def _read_compiler(found: re.Match[str]) -> Sequence[Token]:
     before = line_before(found.string, found.start(), 320)
     placed = before.rstrip(" :：")[-1:] in "0123456789)"
     if placed and (where := _COMPILED_AT.search(before, before.rstrip().rfind(" ") + 1)):
-        start = found.start() - len(where[0])
-        return (
-            Alarm(
-                start,
-                found.end(),
-                "build",
-                None,
-                found["message"],
-                where["path"],
-                number(where["line"] or where["row"]),
-            ),
-        )
+        start, line = found.start() - len(where[0]), number(where["line"] or where["row"])
+        return (Alarm(start, found.end(), "build", None, found["message"], where["path"], line),)
     if (before.endswith(": ") and _TOOL.search(before[-60:])) or (not before.strip() and found[0].startswith("fatal")):
         return _read_build(found)
     return () if before.strip() else (Alarm(found.start(), found.start("message"), "log"),)
@@ -42,6 +38,8 @@ def _read_build(found: re.Match[str]) -> Sequence[Token]:
 
 
 def _read_bazel(found: re.Match[str]) -> Sequence[Token]:
+    if found["message"].startswith(_PIP):
+        return ()
     if found["where"] or re.match(
         r"(?:no such|error loading|Skipping '|Analysis of|An error occurred during|Config value)",
         found["message"],
@@ -60,6 +58,12 @@ RULES = (
         ("fatal error", "error: ", "error C", "error LNK", "error : ", "错误：", "错误: ", "致命错误"),
         rf"(?:fatal |致命)?(?:error ?: |error (?=(?:C|LNK)\d{{4}}: )|错误[:：] ?){_REST}",
         _read_compiler,
+    ),
+    # A row of Visual Studio's error list.
+    Rule(
+        ("错误\tLNK", "错误\tC", "Error\tLNK", "Error\tC"),
+        r"\w+\t(?P<message>(?:C|LNK)\d{4}\t[^\t\n]{1,600})",
+        _read_build,
     ),
     Rule(("undefined reference to",), r"(?P<message>undefined reference to [`'‘\w][^\n]{1,600})", _read_build),
     Rule(("未定义的引用",), r"[^\n]{0,300}?(?P<message>对‘[^\n]{1,300}’未定义的引用)", _read_build, begins="line"),
@@ -81,12 +85,7 @@ RULES = (
         _read_build,
     ),
     Rule(
-        (
-            "Could not find a version that",
-            "No matching distribution found",
-            "Could not install packages due",
-            "Failed building wheel",
-        ),
+        _PIP,
         r"(?P<message>(?:Could not find a version that satisfies the requirement|No matching distribution found for"
         r"|Could not install packages due to|Failed building wheel for) [^\n]{1,2000}?"
         r"(?:\s+(?:ERROR: )?No matching distribution found for [\w.=<>+-]{1,100}|(?=\n(?!\s*"

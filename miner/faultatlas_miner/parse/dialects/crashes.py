@@ -54,6 +54,12 @@ def _read_shell(found: re.Match[str]) -> Sequence[Token]:
     return _signal("exit")(found) if found["dumped"] or alone or _REPORTED.search(before[-24:]) else ()
 
 
+def _read_handlers_words(found: re.Match[str]) -> Sequence[Token]:
+    """A signal handler's sentence, quoted without the error's name."""
+    named = "Error" in found.string[max(0, found.start() - 20) : found.start()]
+    return () if named else _signal("signal")(found)
+
+
 def _read_exit_code(found: re.Match[str]) -> Sequence[Token]:
     code = int(found["code"])
     signal = signal_in(found[0]) or _EXIT_CODES.get(-code if code < 0 else code - 128)
@@ -62,7 +68,8 @@ def _read_exit_code(found: re.Match[str]) -> Sequence[Token]:
 
 def _logged(kind: AlarmKind) -> Reader:
     def read(found: re.Match[str]) -> Sequence[Token]:
-        if found.string[found.start() - 1].isalnum():
+        # Threads glue their lines together, so a letter before it matters only where no timestamp follows.
+        if found.string[found.start() - 1].isalnum() and not found[0][1].isdigit():
             return ()
         return (Alarm(*found.span(), kind, None, None, found["path"], int(found["line"])),)
 
@@ -161,6 +168,11 @@ RULES = (
         ("Fatal Python error: ", "Windows fatal exception: "),
         r"(?:Fatal Python error|Windows fatal exception): [^\n]{1,200}?(?= Current thread| Thread 0x|\n)",
         _signal("signal"),
+    ),
+    Rule(
+        ("Segmentation fault", "Illegal instruction", "Process abort signal", "Erroneous arithmetic operation"),
+        r"[A-Za-z ]{18,30}?`? is detected by the operating system\.?",
+        _read_handlers_words,
     ),
     Rule(
         _SHELL_WORDS,

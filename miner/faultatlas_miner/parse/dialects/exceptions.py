@@ -39,7 +39,7 @@ def _whole(name: str) -> str:
 def _read_named(found: re.Match[str]) -> Sequence[Token]:
     text, (start, end), name = found.string, found.span(), _whole(found["name"])
     if found["heading"]:
-        return (Opening(start, end, "raised"),)
+        return (Opening(start, end, "raised", exception=name),)
     before = line_before(text, start)
     if before.endswith("::") or is_mention(text, start):
         return ()
@@ -70,7 +70,7 @@ def _read_thrown(found: re.Match[str]) -> Sequence[Token]:
 RULES = (
     Rule(
         ("Error", "Exception", "EnforceNotMet", "KeyboardInterrupt", "StopIteration"),
-        rf"{_NAME}(?:(?P<heading>\s+Traceback \(most recent call last\)(?!:))|"
+        rf"{_NAME}(?:(?P<heading>\s*Traceback \(most recent call last\)(?!:))|"
         r"(?: \(see above for traceback\))?\**(?::(?!:)|：)\**"
         r"|(?= ?\([A-Z]\w+\) [A-Z])|(?P<bare>)(?=[ \t`]*\n))",
         _read_named,

@@ -21,7 +21,8 @@ _LAST_DIGITS = re.compile(r"(?<!\+)0x[0-9a-f]{2,13}([0-9a-f]{3})(?![0-9a-f])")
 _LLDB_MODULE = re.compile(r"^[\w.+-]{1,80}`")
 _LONGEST_FRAME = 20_000
 
-_NUMBERED = re.compile(rf"(?<![^\s`\]])(\d{{1,3}})[ \t]++(?=[A-Za-z_(]|{_HEX}p)")
+_NUMBERED = re.compile(rf"(?<![^\s`\]])(\d{{1,3}})(?:[ \t]++(?=[A-Za-z_(]|{_HEX}p)|\n\n?(?=\w++::))")
+_BEFORE_THE_NAME = re.compile(rf"(?:{_HEX}p)? ?(?:void|std::string)? ?\n\n?(?=\w++::|_Z)")
 _ADDRESS = re.compile(rf"{_HEX}p\s*")
 _END_OF_LIST = re.compile(
     r'-{10}|Error Message Summary|Python Call ?[Ss]tacks|C\+\+ (?:Trace|Call)|Traceback \(|File "|```|\*\*\* '
@@ -34,6 +35,12 @@ def _rest(text: str, offset: int) -> int:
     """Where a frame's text ends: at the line's end, or at the next frame of a flattened stack."""
     found = _REST_OF_FRAME.search(text, offset, offset + _LONGEST_FRAME)
     return found.start() if found else min(len(text), offset + _LONGEST_FRAME)
+
+
+def _name_start(text: str, offset: int) -> int:
+    """Wrapping at spaces leaves a frame's address and return type on one line, and puts a long name on the next."""
+    wrapped = _BEFORE_THE_NAME.match(text, offset)
+    return wrapped.end() if wrapped else offset
 
 
 def _call(
@@ -49,7 +56,7 @@ def _read_glog(found: re.Match[str]) -> Sequence[Token]:
     text = found.string
     if line_before(text, found.start(), 8).rstrip().endswith("PC:"):
         return ()
-    end = _rest(text, found.end())
+    end = _rest(text, _name_start(text, found.end()))
     return (_call(found.start(), end, text[found.end() : end], found[0]),)
 
 
@@ -118,7 +125,7 @@ def read_numbered(text: str, offset: int, strays: int = 60) -> list[Call]:
     calls = []
     for head, following in zip_longest(heads, heads[1:]):
         limit = following.start() if following else min(len(text), head.end() + _LONGEST_FRAME)
-        line_end = text.find("\n", head.end(), limit)
+        line_end = text.find("\n", _name_start(text, head.end()), limit)
         body = text[head.end() : limit if line_end < 0 else line_end]
         if not following and (ending := _END_OF_LIST.search(body)):
             body = body[: ending.start()]

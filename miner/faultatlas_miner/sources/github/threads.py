@@ -20,6 +20,7 @@ class Thread:
     issue: Issue
     """Its comments are None while they are still to be fetched."""
     comment_count: int
+    """Part of the digest, where it shows REST that the comments have changed."""
     links: tuple[Link, ...] | None = None
     """None, like `label_events`, when the API does not say."""
     label_events: tuple[LabelEvent, ...] | None = None
