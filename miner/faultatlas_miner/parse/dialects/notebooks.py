@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from faultatlas_miner.parse.tokens import Call, Rule, Token, number
 
-_ARGUMENTS = r"\([^\n]{0,900}?(?:(?<=,)\n\n?[\w*][^\n]{0,200}?){0,2}?\)(?=\s)"
+_ARGUMENTS = r"\((?:[^\n]{0,200}+(?<=,)\n\n?(?=[\w*])){0,2}[^\n]{0,900}?\)(?=\s)"
 _FUNCTION = rf"(?P<function><[^<>\n]{{1,40}}>|[\w.<>]{{1,200}}+)?(?: ?{_ARGUMENTS})?"
 _ARROW = r"-{1,6}> {0,3}(?P<marked>\d{1,7})(?= |\n)(?: +(?P<code>[^\n]{1,300}+)(?=\n))?"
 # Numbered source rows surround the one with the arrow. Taking them here keeps what they say from being read as errors.
