@@ -21,7 +21,7 @@ LARGEST_FILE = 4_000_000_000
 """Bytes, unpacked."""
 
 MOST_PACKING = 200
-"""How many times its own size a gzip file may unpack to. Issues pack 4 to 15 times, and a bomb 300 to 1,000."""
+"""How many times its own size a gzip file may unpack to. Issues pack far less, and a bomb 300 to 1,000 times."""
 
 ANY_PACKING = 12_000_000
 """Bytes that a gzip file may unpack to, however small it is."""
