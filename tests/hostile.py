@@ -5,6 +5,8 @@ from faultatlas_miner.parse.lexer import lexer_for
 PIECES = (
     *(
         "a",
+        "a.py in f(a, ",
+        "a.py in f(a,\n",
         "<",
         "(",
         "[",

@@ -1,1 +1,1 @@
-"""The pipeline's steps, their Prefect flow and the command line."""
+"""The pipeline's steps, their Prefect flows and the command line."""

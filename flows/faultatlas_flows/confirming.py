@@ -4,15 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 
 from faultatlas_classifier.repro import findings
 from faultatlas_classifier.repro.campaign import Budget, Campaign
 from faultatlas_classifier.repro.lab import Lab
 from faultatlas_classifier.repro.logbook import Logbook
 from faultatlas_classifier.repro.options import ConfirmSettings, Device, Notify, quiet
-from faultatlas_classifier.repro.releases.choices import INSTALLED, check_choice
+from faultatlas_classifier.repro.releases.choices import INSTALLED, check_choice, published
 from faultatlas_classifier.repro.releases.recipes import Recipe, load_recipe
+from faultatlas_classifier.repro.remote import Courier, open_remote_sites
 from faultatlas_classifier.repro.runner import Runner
+from faultatlas_classifier.repro.shrinking import shrink_witnesses
 from faultatlas_classifier.repro.sites import Site, open_sites
 from faultatlas_classifier.repro.tracker import Tracker
 from faultatlas_classifier.repro.verdicts import judge
@@ -32,6 +35,8 @@ class ConfirmSummary:
     """How many of those stand from an earlier run, because nothing has changed."""
     notes: list[str] = field(default_factory=list)
     """What kept scripts from running, one line each."""
+    faults: list[str] = field(default_factory=list)
+    """Those of the notes that someone should see to: a release that could be run on no device, or a lost batch."""
     learned: bool = False
     """Whether the runs proved new wordings to be one failure, so that the classes are due for `classify`."""
 
@@ -49,6 +54,17 @@ def main_profile(workspace: Workspace) -> str:
     return next((name for name in _profiles_in_use(workspace) if recipe_of(workspace, name)), DEFAULT)
 
 
+def latest_release(workspace: Workspace, notify: Notify) -> tuple[str, bool] | None:
+    """The main framework's newest release on the index, and whether `confirm` has tried it. None with no framework."""
+    name = main_profile(workspace)
+    recipe = recipe_of(workspace, name)
+    if recipe is None or name not in _profiles_in_use(workspace):
+        return None
+    latest = published(recipe, workspace.settings.confirm, notify)[-1]
+    with workspace.store.read() as connection:
+        return latest, latest in queries.releases_tried(connection, name)
+
+
 def status_counts(workspace: Workspace) -> dict[str, int]:
     with workspace.store.read() as connection:
         return queries.status_counts(connection)
@@ -62,11 +78,17 @@ def confirm(
     profile: str | None = None,
     classes: Sequence[str] = (),
     again: bool = False,
+    minimize: bool = False,
+    courier: Courier | None = None,
     settings: ConfirmSettings | None = None,
     progress: Progress = silent,
     notify: Notify = quiet,
 ) -> ConfirmSummary:
-    """Run each class's best scripts and the bundled repros, then bring the statuses up to date."""
+    """Run each class's best scripts and the bundled repros, then bring the statuses up to date.
+
+    The scripts that show a change between releases are minimised, and with `minimize` all that confirm a class.
+    With a courier, the scripts run on its workers, and none is minimised: that would take hundreds of round trips.
+    """
     settings = settings or workspace.settings.confirm
     releases = releases or settings.releases
     for choice in releases:
@@ -85,13 +107,16 @@ def confirm(
             with ExitStack() as resources:
                 if tracker.recipe:
                     lab = resources.enter_context(Lab(tracker.recipe, workspace.cache, settings, notify))
-                    sites = open_sites(lab, choices, device)
+                    sites = (partial(open_remote_sites, courier) if courier else open_sites)(lab, choices, device)
                 else:
                     obstacle = f"the {name} profile has no environment to run scripts in"
                     sites = [Site(INSTALLED, device or "cpu", obstacle=obstacle)]
                 runner = Runner(sites, book, tracker.recipe, settings.repeats, again, progress)
                 campaign = Campaign(tracker, runner, budget, settings.scripts_per_class, workspace.store)
                 campaign.conduct(only)
+                if tracker.recipe and not courier:
+                    statuses = ("regressed", "changed", *(("confirmed", "fixed") if minimize else ()))
+                    shrink_witnesses(campaign.by_subject(), sites, tracker, workspace.store, statuses, budget.deadline)
             _tally(summary, tracker, runner, campaign)
     finally:
         refresh_history(workspace)
@@ -148,8 +173,12 @@ def _tally(summary: ConfirmSummary, tracker: Tracker, runner: Runner, campaign: 
             if run in current and (verdict.class_id or repro.issue_key or repro.origin != "bundled"):
                 summary.verdicts[verdict.name] += 1
                 summary.reused += run not in runner.new
-    summary.notes += [
-        f"Not run on {site.release} ({site.device}): {site.obstacle}" for site in runner.sites if site.obstacle
-    ]
+    served = {site.release for site in runner.sites if site.bench}
+    for site in (site for site in runner.sites if site.obstacle):
+        summary.notes.append(note := f"Not run on {site.release} ({site.device}): {site.obstacle}")
+        summary.faults += [note] if tracker.recipe and site.release not in served else []
+    if runner.losses:
+        summary.notes.append(note := f"{len(runner.losses)} of the scripts could not be run: {runner.losses[0]}")
+        summary.faults.append(note)
     if campaign.left_out and any(site.bench for site in runner.sites):
         summary.notes.append(f"The budget ran out with scripts of {len(campaign.left_out)} classes left: confirm again")

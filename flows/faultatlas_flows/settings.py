@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_flows.bot.options import BotSettings
+from faultatlas_flows.scheduling.options import PoolSettings, ScheduleSettings
 from faultatlas_miner.errors import FaultatlasError
 
 
@@ -25,6 +26,8 @@ class Settings(BaseModel):
     sync: SyncSettings = SyncSettings()
     bot: BotSettings = BotSettings()
     confirm: ConfirmSettings = ConfirmSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
+    pool: PoolSettings = PoolSettings()
 
 
 def load_settings(path: Path) -> Settings:
@@ -36,4 +39,6 @@ def load_settings(path: Path) -> Settings:
         raise FaultatlasError(f"{path}: {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
-        raise FaultatlasError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise FaultatlasError(
+            f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
+        ) from error

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.errors import UsageError
 from faultatlas_miner.sources.github.host import is_repo
 
 _FILE_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".md", ".txt", ".log", ".gz")
@@ -30,3 +31,9 @@ def split_sources(names: Iterable[str], folder: Path) -> Sources:
 
 def configured_sources(workspace: Workspace) -> Sources:
     return split_sources(workspace.settings.sources, workspace.home)
+
+
+def required_sources(workspace: Workspace) -> Sources:
+    if not workspace.settings.sources:
+        raise UsageError(f"{workspace.settings_file} lists no `sources`: `faultatlas init OWNER/REPO` writes one")
+    return configured_sources(workspace)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from filelock import FileLock, Timeout
-
 from faultatlas_classifier.repro.options import Notify, quiet
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.ingest import reparse
@@ -29,22 +27,14 @@ def sync(
     clients = {repo: Client.for_repo(repo, notify, max_wait) for repo in {r.lower(): r for r in repos}.values()}
     if profile:
         workspace.profiles.get(profile)
-    lock = FileLock(workspace.home / "sync.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        notify("Waiting for another sync of this workspace.")
-        lock.acquire()
     outcomes = []
-    try:
+    with workspace.alone("sync", notify):
         for repo, client in clients.items():
             mirror = Mirror(workspace.store, workspace.profiles, repo, profile, _rename_scripts)
             outcome = Sync(client, mirror, repo, watch).run(reconcile)
             if outcome.removed or outcome.renamed_from:
                 _refresh_classes(workspace)
             outcomes.append(outcome)
-    finally:
-        lock.release()
     reparse(workspace.store, workspace.profiles)
     return outcomes
 

@@ -1,6 +1,8 @@
 """Where one tracker's store, settings and reports live."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +13,8 @@ import platformdirs
 from faultatlas_miner.profiles import Profiles
 
 if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
     from faultatlas_flows.settings import Settings
     from faultatlas_miner.store.database import Store
 
@@ -33,8 +37,33 @@ class Workspace:
         return Path(cache).expanduser().absolute()
 
     @property
+    def settings_file(self) -> Path:
+        return self.home / "faultatlas.toml"
+
+    @property
     def reports(self) -> Path:
         return self.home / "reports"
+
+    def lock(self, activity: str) -> "BaseFileLock":
+        """The system releases it when its process ends, however that happens."""
+        from filelock import FileLock
+
+        self.home.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.home / f"{activity}.lock")
+
+    def is_busy_with(self, activity: str) -> bool:
+        try:
+            with self.lock(activity).acquire(blocking=False):
+                return False
+        except TimeoutError:
+            return True
+
+    @contextmanager
+    def alone(self, activity: str, notify: Callable[[str], None]) -> Iterator[None]:
+        if self.is_busy_with(activity):
+            notify(f"Waiting for another {activity} of this workspace.")
+        with self.lock(activity):
+            yield
 
     @cached_property
     def profiles(self) -> Profiles:
@@ -50,4 +79,4 @@ class Workspace:
     def settings(self) -> "Settings":
         from faultatlas_flows.settings import load_settings
 
-        return load_settings(self.home / "faultatlas.toml")
+        return load_settings(self.settings_file)

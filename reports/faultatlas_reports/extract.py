@@ -18,7 +18,7 @@ from faultatlas_miner.text import printable
 FRAMES_SHOWN = 8
 LONGEST_TEXT = 400
 LONGEST_FRAME_PART = 120
-LONGEST_BLOCK = {"error": 1500, "code": 6000}
+LONGEST_BLOCK = {"error": 1500, "code": 6000, "minimal_code": 6000}
 # An issue's key may be a path on this machine, so a snapshot numbers the issues instead.
 _NUMBERED = """
 CREATE TEMP TABLE numbered AS
@@ -74,7 +74,7 @@ _TABLES = {
         ORDER BY ALL
     """,
     "repros": """
-        SELECT class_id, repro_id, device, issue, origin, name, fixed_in, regressed_in, code
+        SELECT class_id, repro_id, device, issue, origin, name, fixed_in, regressed_in, code, minimal_code, minimal_on
         FROM repros LEFT JOIN numbered USING (issue_key) WHERE class_id IS NOT NULL ORDER BY ALL
     """,
     "recurrences": """

@@ -73,8 +73,6 @@ def coverage_notes(snapshot: Snapshot) -> list[str]:
 
 
 def _partial_syncs(snapshot: Snapshot) -> list[str]:
-    if not snapshot.rows("FROM duckdb_tables() WHERE table_name = 'syncs'"):
-        return []
     notes = []
     for sync in snapshot.rows("FROM syncs WHERE partial"):
         ended = sync["completed_at"]

@@ -28,6 +28,8 @@ class Repro:
     source: str
     url: str | None
     code: str
+    minimal_code: str | None
+    minimal_on: str | None
     fixed_in: str | None
     regressed_in: str | None
     runs: dict[str, Run]
@@ -53,7 +55,7 @@ def load_repros(snapshot: Snapshot) -> dict[str, list[Repro]]:
     repros = defaultdict(list)
     for row in snapshot.rows("""
         SELECT class_id, r.repro_id, device, r.issue, coalesce(ref, concat_ws(' ', origin, name)) AS source, url, code,
-            r.fixed_in, r.regressed_in
+            minimal_code, minimal_on, r.fixed_in, r.regressed_in
         FROM repros r JOIN classes c USING (class_id) LEFT JOIN issues USING (issue)
         ORDER BY r.repro_id IS DISTINCT FROM c.repro_id, r.regressed_in IS NULL, r.fixed_in IS NULL,
             r.repro_id NOT IN (SELECT repro_id FROM runs WHERE verdict = 'reproduced'),

@@ -109,6 +109,8 @@ class Weekly:
             )
         if unclassified := self.totals["unclassified"]:
             warnings.append(f"{count(unclassified, 'issue')} not classified yet: run faultatlas classify.")
+        if partial := [row["repo"] for row in self.snapshot.rows("FROM syncs WHERE partial")]:
+            warnings.append(f"The latest sync of {', '.join(partial)} was partial, so issues may be missing.")
         if self.trend_weeks and self.totals["undated"] * 10 > self.totals["issues"]:
             warnings.append(f"Weekly figures leave out {count(self.totals['undated'], 'issue')} with no date.")
         last = self.snapshot.last_issue_at

@@ -235,3 +235,21 @@ def test_a_wrong_call_is_one_line(tracker, argument):
     result = tracker.cli("confirm", argument)
     assert result.status == 2
     assert len(result.err.splitlines()) == 1
+
+
+def test_a_regressions_script_is_minimised_so_that_it_still_shows_the_regression(tracker):
+    padding = "import paddle, os\nprint(os.getpid())\nx = paddle.half(4)\n"
+    tracker.report(1, "dropped", f"{padding}if paddle.MINOR < 2:\n    paddle.MINOR = 0\npaddle.dropped()")
+    # Without its fifth line, this one would fail on every release.
+    tracker.report(2, "relapsed", f"{padding}paddle.MINOR += 5\npaddle.MINOR -= 5\npaddle.relapsed()")
+    tracker.report(3, "always", f"{padding}paddle.always()")
+
+    def minimal():
+        return {row["number"]: (row["minimal_code"], row["minimal_on"]) for row in tracker.export("repros")}
+
+    tracker.confirm("all")
+    assert minimal()[1] == ("import paddle, os\npaddle.dropped()\n", "3.2.0")
+    assert minimal()[2][0].count("+= 5") == minimal()[2][0].count("-= 5")
+    assert minimal()[3] == (None, None)
+    tracker.confirm("all", options=["--minimize"])
+    assert minimal()[3] == ("import paddle, os\npaddle.always()\n", "3.2.0")

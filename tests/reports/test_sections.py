@@ -125,3 +125,14 @@ def test_long_lists_are_bounded_and_the_rest_can_be_searched(tracker: Tracker, m
 
 def test_an_empty_store_has_only_a_headline(tracker: Tracker) -> None:
     assert Page(tracker.weekly()).text.split() == ["Failure", "report", "No", "issues", "yet"]
+
+
+def test_a_minimal_repro_stands_above_its_whole_script_and_a_partial_sync_on_the_first_screen(tracker: Tracker) -> None:
+    key = tracker.issue("a")
+    tracker.script("a", key, {"3.3.0": "reproduced"}, code="import paddle\nprint(1)\npaddle.fold()")
+    tracker.add("minimal_scripts", repro_id=key, release="3.3.0", code="import paddle\npaddle.fold()<b>")
+    tracker.add("syncs", repo_key="acme/paddle", repo="acme/paddle", profile="paddle", problem="an outage")
+    weekly = tracker.weekly()
+    assert "sync of acme/paddle was partial" in sections.attention(weekly).html
+    text = " ".join(Page(weekly).text.split())
+    assert "Minimal reproon 3.3.0import paddle paddle.fold()<b> Whole script#1 3 lines" in text

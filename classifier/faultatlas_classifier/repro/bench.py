@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from faultatlas_classifier.repro.options import Device
 from faultatlas_classifier.repro.preparing import needs_cold_start
@@ -34,6 +35,31 @@ class Job:
     """On the monotonic clock. A job that has not started by then makes no attempt."""
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What a run was made with."""
+
+    environment: str
+    """A digest that changes whenever an earlier run might now end otherwise."""
+    python: str
+    packages: tuple[str, ...]
+    gpu: str | None
+    driver: str | None
+    cuda: str | None
+
+
+class AnyBench(Protocol):
+    """One on this machine, or a worker's."""
+
+    @property
+    def setup(self) -> Setup: ...
+
+    def run_all(self, jobs: Sequence[Job]) -> Iterator[list[Attempt] | Unavailable]:
+        """Each job's attempts, or why that one job could not be run. Raises `Unavailable` when none can."""
+
+    def rest(self) -> None: ...
+
+
 class Bench:
     def __init__(
         self, release: str, recipe: Recipe, plan: Plan, gpus: list[Gpu], pool: Executor, locks: Path, stamp: int = 0
@@ -45,8 +71,7 @@ class Bench:
         self.cuda: str | None = None
         card = self.gpu and (self.gpu.name, self.gpu.driver)
         identity = (self.interpreter.version, self.interpreter.packages, stamp, card, plan.limits)
-        self.environment = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-        """Changes whenever an earlier run might now end otherwise."""
+        self._environment = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
         self._recipe, self._plan, self._pool, self._locks = recipe, plan, pool, locks
         self._free_gpus: queue.Queue[Gpu] = queue.Queue()
         for gpu in gpus:
@@ -54,6 +79,12 @@ class Bench:
         self._idle: list[Sandbox] = []
         self._busy: set[Sandbox] = set()
         self._forks = self._stopped = False
+
+    @property
+    def setup(self) -> Setup:
+        packages = tuple(f"{name}=={version}" for name, version in self.interpreter.packages.items())
+        name, driver = (self.gpu.name, self.gpu.driver) if self.gpu else (None, None)
+        return Setup(self._environment, self.interpreter.version, packages, name, driver, self.cuda)
 
     def run(self, code: str) -> Attempt:
         """Run a script once, in a new interpreter in a new sandbox."""

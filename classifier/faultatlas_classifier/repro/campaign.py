@@ -55,7 +55,7 @@ class Campaign:
         for breadth in dict.fromkeys([1, self._per_class if several else 1]):
             for start in range(0, len(subjects), _BATCH):
                 self._settle(subjects[start : start + _BATCH], breadth)
-        classless = [subject for subject in self._by_subject() if subject not in tracker.issues_of]
+        classless = [subject for subject in self.by_subject() if subject not in tracker.issues_of]
         while self._check_cold(classless):
             pass
         self._book.save(self._store)
@@ -65,11 +65,11 @@ class Campaign:
         runnable = any(site.bench for site in self._runner.sites)
         if not runnable and self._budget.scripts <= 0:
             return
-        known = self._by_subject()
+        known = self.by_subject()
         first = {s: [*self._candidates(s)[: breadth if runnable else 1], *self._followed(known[s])] for s in subjects}
         self._run(first)
         while runnable:
-            known = self._by_subject()
+            known = self.by_subject()
             more = {subject: self._next(subject, known[subject]) for subject in subjects}
             if not self._run(more) and not self._check_cold(subjects):
                 break
@@ -139,7 +139,7 @@ class Campaign:
             self._tracker.recipe,
             reported_on=self._tracker.versions.get(repro.issue_key or ""),
             releases={site.release for site in sites},
-            has_gpu=any(site.bench and site.bench.gpu for site in sites),
+            has_gpu=any(site.bench and site.device == "gpu" for site in sites),
         )
 
     @staticmethod
@@ -147,7 +147,8 @@ class Campaign:
         """A script with a history is run on every new release, even when a better one has come."""
         return [script.repro for script in scripts if script.having("reproduced", "passed", "flaky")]
 
-    def _by_subject(self) -> defaultdict[str, list[History]]:
+    def by_subject(self) -> defaultdict[str, list[History]]:
+        """The histories of each subject's scripts, as the runs so far show them."""
         found = defaultdict(list)
         repros = [repro for repro in self._book.repros.values() if self._tracker.is_current(repro)]
         started = [repro for repro in repros if any(run.attempts for run in self._book.runs[repro.repro_id])]
@@ -162,7 +163,7 @@ class Campaign:
         return found
 
     def _check_cold(self, subjects: Iterable[str]) -> bool:
-        known = self._by_subject()
+        known = self.by_subject()
         current = set(self._runner.runs.values())
         return self._runner.check_cold(run for subject in subjects for run in decisive(known[subject], current))
 

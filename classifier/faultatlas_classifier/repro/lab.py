@@ -76,8 +76,8 @@ class Lab:
         gpus = self.gpus if device == "gpu" else []
         if device == "gpu" and not gpus:
             raise Unavailable("this machine has no GPU")
-        if isinstance(self._bwrap, Unavailable):
-            raise self._bwrap
+        if isinstance(self.bwrap, Unavailable):
+            raise self.bwrap
         if release.python:
             bench = self._set_up(release, release.python, gpus)
             if not gpus or release.python != Path(sys.executable):
@@ -96,14 +96,14 @@ class Lab:
         return bench
 
     def _set_up(self, release: Release, python: Path, gpus: list[Gpu]) -> Bench:
-        assert isinstance(self._bwrap, Path)
+        assert isinstance(self.bwrap, Path)
         interpreter = describe(python, self.recipe.module)
         if python == Path(sys.executable):
             precompile(interpreter)
         # A build from source changes without changing its version.
         module = interpreter.module if python == release.python else None
         stamp = max(file.stat().st_mtime_ns for file in (module, *module.rglob("*.so"))) if module else 0
-        plan = Plan(self._bwrap, interpreter, self.settings.limits)
+        plan = Plan(self.bwrap, interpreter, self.settings.limits)
         self._benches.append(Bench(release.name, self.recipe, plan, gpus, self._pool, self.cache / "gpus", stamp))
         return self._benches[-1]
 
@@ -115,7 +115,7 @@ class Lab:
         return ThreadPoolExecutor(workers, thread_name_prefix="repro")
 
     @cached_property
-    def _bwrap(self) -> Path | Unavailable:
+    def bwrap(self) -> Path | Unavailable:
         """A bubblewrap that is seen to work: the one on PATH, else conda-forge's."""
         try:
             require_linux()

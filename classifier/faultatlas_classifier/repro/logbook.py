@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
 from typing import Self
 
-from faultatlas_classifier.repro.bench import Bench
+from faultatlas_classifier.repro.bench import Setup
 from faultatlas_classifier.repro.repros import Repro
 from faultatlas_classifier.repro.sandbox.launcher import Attempt
 from faultatlas_miner.parse.redaction import redact
@@ -39,7 +39,7 @@ class Logbook:
     repros: dict[str, Repro] = field(default_factory=dict)
     runs: defaultdict[str, list[Run]] = field(default_factory=lambda: defaultdict(list))
     """By repro id, oldest first."""
-    _unsaved: dict[Run, Bench | None] = field(default_factory=dict)
+    _unsaved: dict[Run, Setup | None] = field(default_factory=dict)
 
     @classmethod
     def load(cls, store: Store, profile: str) -> Self:
@@ -60,22 +60,22 @@ class Logbook:
         runs = reversed(self.runs[repro.repro_id])
         return next((run for run in runs if (run.release, run.environment, run.obstacle) == wanted), None)
 
-    def record(self, repro: Repro, run: Run, attempts: Iterable[Attempt] = (), bench: Bench | None = None) -> None:
+    def record(self, repro: Repro, run: Run, attempts: Iterable[Attempt] = (), setup: Setup | None = None) -> None:
         """Add a run, or more attempts to one that is known."""
         self.repros[repro.repro_id] = repro
         if run not in self.runs[repro.repro_id]:
             self.runs[repro.repro_id].append(run)
         run.attempts.extend(attempts)
-        self._unsaved[run] = bench
+        self._unsaved[run] = setup or self._unsaved.get(run)
 
     def save(self, store: Store) -> None:
         if not self._unsaved:
             return
         runs = list(self._unsaved)
-        benches = {bench.environment: bench for bench in self._unsaved.values() if bench}
+        setups = {setup.environment: setup for setup in self._unsaved.values() if setup}
         rows: queries.Rows = {
             "repro_scripts": [script_row(repro) for repro in {self.repros[run.repro_id] for run in runs}],
-            "run_environments": [_environment_row(bench) for bench in benches.values()],
+            "run_environments": list(map(astuple, setups.values())),
             "run_log": [(r.run_id, r.repro_id, r.release, r.device, r.environment, r.obstacle, r.ran_at) for r in runs],
             "attempts": [
                 (run.run_id, index, each.status, redact(each.output), each.seconds, each.cold, each.stopped_by)
@@ -90,9 +90,3 @@ class Logbook:
 
 def script_row(repro: Repro) -> tuple[object, ...]:
     return (repro.repro_id, *astuple(repro))
-
-
-def _environment_row(bench: Bench) -> tuple[object, ...]:
-    packages = [f"{name}=={version}" for name, version in bench.interpreter.packages.items()]
-    card = (bench.gpu.name, bench.gpu.driver) if bench.gpu else (None, None)
-    return (bench.environment, bench.interpreter.version, packages, *card, bench.cuda)

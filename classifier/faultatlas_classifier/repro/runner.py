@@ -29,6 +29,8 @@ class Runner:
     runs: dict[tuple[Repro, Site], Run] = field(default_factory=dict)
     """The run that stands for each script at each site, whether it is new or was made before."""
     new: set[Run] = field(default_factory=set)
+    losses: list[str] = field(default_factory=list)
+    """For each script that a working bench could not run, why."""
     _done: int = 0
 
     def is_due(self, repro: Repro) -> bool:
@@ -41,8 +43,10 @@ class Runner:
             due = [r for r in wanted if not self._obstacle(r, site) and not self._standing(r, site)]
             jobs = [Job(repro.code, self._repeats(repro), start_by=start_by) for repro in due]
             for repro, attempts in zip(due, self._attempts(site, jobs), strict=False):
-                if attempts and site.bench:
-                    run = Run(repro.repro_id, site.release, self._device(repro, site), site.bench.environment)
+                if isinstance(attempts, Unavailable):
+                    self._decline(repro, site, str(attempts))
+                elif attempts and site.bench:
+                    run = Run(repro.repro_id, site.release, self._device(repro, site), site.bench.setup.environment)
                     self._add(repro, site, run, attempts)
             for repro in wanted:
                 if obstacle := self._obstacle(repro, site):
@@ -70,11 +74,12 @@ class Runner:
             due = [(repro, run) for (repro, at), run in self.runs.items() if at is site and run in wanted]
             jobs = [Job(repro.code, COLD_TO_OVERRULE if run.cold else 1, cold=True) for repro, run in due]
             for (repro, run), attempts in zip(due, self._attempts(site, jobs), strict=False):
-                self.book.record(repro, run, attempts, site.bench)
-                checked = True
+                if not isinstance(attempts, Unavailable):
+                    self.book.record(repro, run, attempts)
+                    checked = True
         return checked
 
-    def _attempts(self, site: Site, jobs: list[Job]) -> Iterator[list[Attempt]]:
+    def _attempts(self, site: Site, jobs: list[Job]) -> Iterator[list[Attempt] | Unavailable]:
         if not jobs or site.bench is None:
             return
         for other in self.sites:
@@ -85,12 +90,14 @@ class Runner:
             for attempts in site.bench.run_all(jobs):
                 self._done += 1
                 self.progress(self._done, total)
+                if isinstance(attempts, Unavailable):
+                    self.losses.append(str(attempts))
                 yield attempts
         except Unavailable as obstacle:
             site.bench, site.obstacle = None, str(obstacle)
 
     def _add(self, repro: Repro, site: Site, run: Run, attempts: list[Attempt]) -> None:
-        self.book.record(repro, run, attempts, site.bench if attempts else None)
+        self.book.record(repro, run, attempts, site.bench.setup if attempts and site.bench else None)
         self.runs[repro, site] = run
         self.new.add(run)
 
@@ -109,7 +116,7 @@ class Runner:
     def _standing(self, repro: Repro, site: Site) -> Run | None:
         if (repro, site) in self.runs or self.again or site.bench is None:
             return self.runs.get((repro, site))
-        return self.book.latest(repro, site.release, site.bench.environment)
+        return self.book.latest(repro, site.release, site.bench.setup.environment)
 
     def _device(self, repro: Repro, site: Site) -> str:
         """A script that keeps to the CPU says nothing about a GPU, even when it was offered one."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from faultatlas_classifier.repro.bench import Bench
+from faultatlas_classifier.repro.bench import AnyBench
 from faultatlas_classifier.repro.lab import Lab
 from faultatlas_classifier.repro.options import Device
 from faultatlas_classifier.repro.releases.choices import Release
@@ -14,7 +14,7 @@ from faultatlas_classifier.repro.sandbox.launcher import Unavailable
 class Site:
     release: str
     device: Device
-    bench: Bench | None = None
+    bench: AnyBench | None = None
     obstacle: str | None = None
 
 

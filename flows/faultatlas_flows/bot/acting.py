@@ -9,8 +9,6 @@ from functools import cache, cached_property
 from time import sleep
 from urllib.parse import quote
 
-from filelock import FileLock
-
 from faultatlas_classifier.repro.options import Notify
 from faultatlas_flows.bot.advice import Advice, Adviser
 from faultatlas_flows.bot.database import connect
@@ -62,7 +60,7 @@ class Bot:
         self.client = cache(lambda repo: Client.for_repo(repo, notify, workspace.settings.sync.max_wait))
         self._login = cache(lambda repo: self.client(repo).login())
         self._is_public = cache(self._ask_if_public)
-        self._lock = FileLock(workspace.home / "bot.lock")
+        self._lock = workspace.lock("bot")
         self._touched: set[str] = set()
         self._next_write = 0.0
 

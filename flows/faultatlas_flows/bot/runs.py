@@ -47,13 +47,14 @@ def poll(workspace: Workspace, repos: Sequence[str], settings: BotSettings, noti
     if not settings.enabled:
         notify("The bot is switched off.")
         return
-    bot, problems = Bot(workspace, settings, notify), []
+    bot = Bot(workspace, settings, notify)
+    problems: dict[str, GitHubError] = {}
     for repo in [checked_repo(repo) for repo in repos]:
         try:
             issues = _recent(bot, repo)
         except GitHubError as error:
             issues = []
-            problems.append(f"{repo}: {error}")
+            problems[repo] = error
         for issue in issues:
             # The first classes are a reason to look again. Later ones are not, or labels would come and go.
             digest = digest_of(issue.title, issue.body, settings, bot.adviser.classes > 0)
@@ -62,7 +63,7 @@ def poll(workspace: Workspace, repos: Sequence[str], settings: BotSettings, noti
             try:
                 yield (look := bot.look(Notice(issue.repo or repo, issue.number or 0)))
             except GitHubError as error:
-                problems.append(f"{issue.key}: {error}")
+                problems[issue.key] = error
                 # An outage or a missing permission would be the same for every issue.
                 if error.status in (None, 401, 403):
                     break
@@ -71,7 +72,9 @@ def poll(workspace: Workspace, repos: Sequence[str], settings: BotSettings, noti
                 break
             bot.journal.note_look(issue.key, digest)
     if problems:
-        raise FaultatlasError("; ".join(problems[:3]))
+        message = "; ".join(f"{where}: {error}" for where, error in list(problems.items())[:3])
+        statuses = [error.status for error in problems.values()]
+        raise GitHubError(message, None if None in statuses else statuses[0])
 
 
 def replay(

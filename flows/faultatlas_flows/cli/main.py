@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from faultatlas_flows.cli import bot, classes, decisions, export, parse, report, repro, run, sync, triage
+from faultatlas_flows.cli import bot, classes, decisions, export, health, parse, report, repro, run, serve, sync, triage
 from faultatlas_flows.cli.console import tell
 from faultatlas_miner.errors import FaultatlasError, UsageError
 from faultatlas_miner.parallel import collect_less_often
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (run, sync, parse, classes, triage, decisions, repro, report, bot, export):
+for commands in (run, serve, health, sync, parse, classes, triage, decisions, repro, report, bot, export):
     app.add_typer(commands.app)
 
 

@@ -28,6 +28,9 @@ def confirm(
     profile: ProfileOption = None,
     classes: Annotated[list[str] | None, typer.Option("--class", metavar="ID", help="Only this class.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Also run what has not changed since its last run.")] = False,
+    minimize: Annotated[
+        bool, typer.Option("--minimize", help="Minimise a script of every confirmed class, not only of regressions.")
+    ] = False,
     max_scripts: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="How many reporters' scripts to run.")
     ] = None,
@@ -49,6 +52,7 @@ def confirm(
             profile=profile,
             classes=classes or (),
             again=again,
+            minimize=minimize,
             settings=replace(
                 settings,
                 max_scripts=max_scripts or settings.max_scripts,

@@ -8,7 +8,7 @@ import typer
 from faultatlas_flows.cli.console import print_json, print_table, tell
 from faultatlas_flows.cli.repro_options import DeviceOption, ProfileOption, ReleaseOption, ReleasesOption, open_lab
 from faultatlas_flows.workspace import Workspace
-from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.errors import UsageError
 from faultatlas_miner.text import printable
 
 if TYPE_CHECKING:
@@ -79,8 +79,8 @@ def minimize(
     script: ScriptArgument, release: ReleaseOption = None, device: DeviceOption = None, profile: ProfileOption = None
 ) -> None:
     """Print a script without the statements that its failure does not need."""
+    from faultatlas_classifier.repro.shrinking import shrink
     from faultatlas_classifier.repro.sites import open_sites
-    from faultatlas_classifier.repro.trials import shrink
     from faultatlas_flows import confirming, confirming_scripts
 
     workspace = Workspace.from_environment()
@@ -90,9 +90,7 @@ def minimize(
         if release == "all":
             raise UsageError("a script is minimized on one release")
         site = open_sites(lab, [release or "installed"], device)[-1]
-        if site.bench is None:
-            raise FaultatlasError(site.obstacle)
-        smallest = shrink(repro.code, site.bench, confirming.tracker_of(workspace, repro.profile))
+        smallest = shrink(repro.code, site, confirming.tracker_of(workspace, repro.profile))
     print(printable(smallest), end="")
     tell(
         f"From {len(repro.code.splitlines())} lines to {len(smallest.splitlines())}, on {site.release} ({site.device})"

@@ -1,6 +1,5 @@
 """`faultatlas import`, `run` and `demo`"""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,10 +9,11 @@ from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import progress_bar, tell
 from faultatlas_flows.cli.sync import tell_synced
 from faultatlas_flows.workspace import Workspace
-from faultatlas_miner.errors import UsageError
 
 if TYPE_CHECKING:
-    from faultatlas_flows.steps import Imported, Summary
+    from faultatlas_flows.jobs import Job
+    from faultatlas_flows.steps import Imported
+    from faultatlas_flows.summary import Summary
 
 app = typer.Typer()
 
@@ -31,30 +31,29 @@ def run(
     encoding: arguments.Encoding = "utf-8",
 ) -> None:
     """Sync or import, classify, confirm and report."""
-    from faultatlas_flows.sources import configured_sources, split_sources
-    from faultatlas_flows.steps import Job, run_job
+    from faultatlas_flows.jobs import Job
+    from faultatlas_flows.scheduling import api
+    from faultatlas_flows.sources import required_sources, split_sources
 
     workspace = Workspace.from_environment()
-    paths, repos = split_sources(sources, Path.cwd()) if sources else configured_sources(workspace)
-    if not paths and not repos:
-        raise UsageError(f"name a source, or list `sources` in {workspace.home / 'faultatlas.toml'}")
-    job = Job(workspace.home, paths, repo, profile, encoding, repos)
-    if _prefect_is_configured():
-        from faultatlas_flows.flow import run_flow
+    paths, repos = split_sources(sources, Path.cwd()) if sources else required_sources(workspace)
+    job = Job("run", workspace.home, paths, repos, repo, profile, encoding)
+    if api.is_configured():
+        from faultatlas_flows.scheduling.flows import run_as_flow
 
-        _conclude(run_flow(job))
+        _conclude(run_as_flow(job))
     else:
-        _conclude(run_job(job, progress_bar))
+        _conclude(_run_here(job))
 
 
 @app.command()
 def demo() -> None:
     """Do a whole run on a bundled synthetic tracker, in a workspace of its own."""
     from faultatlas_data import sample
-    from faultatlas_flows.steps import Job, run_job
+    from faultatlas_flows.jobs import Job
 
     home = Workspace.from_environment().home / "demo"
-    _conclude(run_job(Job(home, (sample.ISSUES,), sample.REPO), progress_bar))
+    _conclude(_run_here(Job("run", home, (sample.ISSUES,), repo=sample.REPO)))
     tell(f"These issues are synthetic. To explore them, set FAULTATLAS_HOME={home} and try `faultatlas classes`.")
 
 
@@ -83,23 +82,20 @@ def _tell_imported(imported: "Imported") -> None:
     )
 
 
+def _run_here(job: "Job") -> "Summary":
+    from faultatlas_flows.jobs import Means, Step
+    from faultatlas_flows.running import run_job
+
+    def perform(step: Step, summary: "Summary") -> "Summary":
+        with progress_bar(step.name) as progress:
+            return step.run(job, summary, Means(tell, progress))
+
+    return run_job(job, perform, tell)
+
+
 def _conclude(summary: "Summary") -> None:
-    if summary.imported.issues or not summary.synced:
+    if summary.imported:
         _tell_imported(summary.imported)
     tell_synced(summary.synced)
     print("\n".join(summary.lines()))
-    arguments.raise_problems(summary.problems)
-
-
-def _prefect_is_configured() -> bool:
-    """Importing Prefect takes seconds, so it is asked only when one of the places that it reads might say yes."""
-    home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
-    places = (os.environ.get("PREFECT_PROFILES_PATH", home / "profiles.toml"), "prefect.toml", "pyproject.toml", ".env")
-    if not os.environ.get("PREFECT_API_URL") and not any(
-        Path(place).is_file() and (b"api" in (text := Path(place).read_bytes().lower())) and b"url" in text
-        for place in places
-    ):
-        return False
-    from prefect.settings import get_current_settings
-
-    return bool(get_current_settings().api.url)
+    arguments.raise_problems([problem.text for problem in summary.problems])

@@ -56,7 +56,7 @@ def named_or_configured(repos: list[str] | None, workspace: Workspace) -> Sequen
 
     if names := repos or configured_sources(workspace).repos:
         return names
-    raise UsageError(f"name a repository, or list it under `sources` in {workspace.home / 'faultatlas.toml'}")
+    raise UsageError(f"name a repository, or list it under `sources` in {workspace.settings_file}")
 
 
 def tell_synced(outcomes: Sequence["Outcome"]) -> None:

@@ -93,7 +93,3 @@ def load_entries(connection: Connection, issue_keys: Collection[str]) -> list[En
         key, profile, digest, labels = (row.pop(name) for name in ("issue_key", "profile", "digest", "labels"))
         entries.append(Entry(Issue(**row, labels=tuple(labels), comments=comments.get(key)), profile, digest))
     return entries
-
-
-def count_failures(connection: Connection) -> int:
-    return int(connection.execute("SELECT count(*) FROM failures").fetchall()[0][0])

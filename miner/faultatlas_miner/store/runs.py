@@ -11,7 +11,13 @@ Rows = Mapping[str, Sequence[Sequence[object]]]
 """Rows by the name of their table."""
 
 DERIVED_TABLES = ("verdicts", "histories", "class_status", "suspected_regressions")
-_KEYS = {"repro_scripts": "repro_id", "run_environments": "environment", "run_log": "run_id", "attempts": "run_id"}
+_KEYS = {
+    "repro_scripts": "repro_id",
+    "minimal_scripts": "repro_id",
+    "run_environments": "environment",
+    "run_log": "run_id",
+    "attempts": "run_id",
+}
 
 
 def save_log(connection: Connection, rows: Rows) -> None:
@@ -32,6 +38,15 @@ def load_log(connection: Connection, profile: str) -> tuple[list[Row], list[Row]
     )
 
 
+def minimized(connection: Connection) -> set[str]:
+    return {row["repro_id"] for row in select(connection, "SELECT repro_id FROM minimal_scripts")}
+
+
+def releases_tried(connection: Connection, profile: str) -> set[str]:
+    query = "SELECT DISTINCT release FROM run_log JOIN repro_scripts USING (repro_id) WHERE profile = ?"
+    return {row["release"] for row in select(connection, query, profile)}
+
+
 def remove_attached(connection: Connection, repro_id: str) -> bool:
     """Delete a user's script with its runs, and say whether there was one."""
     if not select(connection, "FROM repro_scripts WHERE repro_id = ? AND origin = 'attached'", repro_id):
@@ -39,7 +54,7 @@ def remove_attached(connection: Connection, repro_id: str) -> bool:
     connection.execute(
         "DELETE FROM attempts WHERE run_id IN (SELECT run_id FROM run_log WHERE repro_id = ?)", [repro_id]
     )
-    for table in ("run_log", "repro_scripts"):
+    for table in ("run_log", "minimal_scripts", "repro_scripts"):
         connection.execute(f"DELETE FROM {table} WHERE repro_id = ?", [repro_id])
     return True
 

@@ -19,8 +19,8 @@ from tests.classifier.repro.tracker import Tracker
 @pytest.fixture(scope="session")
 def bwrap():
     with Lab(load_recipe("paddle"), Workspace.from_environment().cache) as lab:
-        assert isinstance(lab._bwrap, Path), lab._bwrap
-        yield lab._bwrap
+        assert isinstance(lab.bwrap, Path), lab.bwrap
+        yield lab.bwrap
 
 
 @pytest.fixture(scope="session")

@@ -36,6 +36,7 @@ class Tracker:
             "created_at": f"2024-01-{number:02}T00:00:00Z",
             "body": f"paddlepaddle=={version}\n\n" + (f"```python\n{script}\n```\n\n" if script else "") + text,
         }
+        return self._issues[number]
 
     def _import(self):
         self._file.write_text("".join(json.dumps(issue) + "\n" for issue in self._issues.values()))

@@ -8,12 +8,12 @@ from typing import Annotated
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
 
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
 from faultatlas_miner.errors import FaultatlasError
 
-Range = Annotated[SpecifierSet, PlainValidator(lambda text: SpecifierSet(str(text)))]
+Range = Annotated[SpecifierSet, PlainValidator(lambda text: SpecifierSet(str(text))), PlainSerializer(str)]
 
 _DEVELOP = Version("999999")
 
@@ -98,7 +98,7 @@ def load_recipe(profile: str, folder: Path | None = None) -> Recipe | None:
         if not file.is_file():
             continue
         try:
-            return Recipe.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))
+            return Recipe.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
         except ValidationError as error:
             problem = error.errors()[0]
             raise FaultatlasError(f"{file}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error

@@ -40,6 +40,8 @@ class Outcome:
     renamed_from: str | None
     problem: str | None
     """Why the sync is partial."""
+    transient: bool = False
+    """The problem is an outage or a rate limit, and no refusal."""
 
     @property
     def failure(self) -> str:
@@ -53,19 +55,19 @@ class Sync:
 
     def run(self, reconcile: bool) -> Outcome:
         """What goes wrong at GitHub is recorded and returned, not raised: the pages before it are stored."""
-        mirror, problem = self._mirror, None
+        mirror, problem, transient = self._mirror, None, False
         try:
             self._by_best_api(reconcile)
         except UsageError:
             raise
         except FaultatlasError as error:
-            problem = str(error)
+            problem, transient = str(error), isinstance(error, GitHubError) and error.status is None
             if isinstance(error, GitHubError) and error.status == 404 and not self._answered:
                 who = "these credentials cannot read it" if self._client.credentials else "it needs a GITHUB_TOKEN"
                 problem = f"there is no such repository at {self._client.host.api_url}, or {who}"
         mirror.finish(problem)
         counts = (len(mirror.known), len(mirror.new), len(mirror.changed), mirror.removed, self._client.requests)
-        return Outcome(self._repo, *counts, self._quota, mirror.renamed_from, problem)
+        return Outcome(self._repo, *counts, self._quota, mirror.renamed_from, problem, transient)
 
     @property
     def _repo(self) -> str:

@@ -42,6 +42,13 @@ CREATE TABLE attempts (
     stopped_by VARCHAR
 );
 
+-- A script without the statements that its failure on that release does not need.
+CREATE TABLE minimal_scripts (
+    repro_id VARCHAR NOT NULL,
+    release VARCHAR NOT NULL,
+    code VARCHAR NOT NULL
+);
+
 CREATE TABLE verdicts (
     run_id VARCHAR NOT NULL,
     class_id VARCHAR,
@@ -92,8 +99,9 @@ ORDER BY r.ran_at, r.run_id;
 
 CREATE VIEW repros AS
 SELECT h.class_id, i.repo, i.number, h.device, h.fixed_in, h.regressed_in, h.latest_release, h.latest_verdict,
-    h.repro_id, s.origin, s.name, s.issue_key, s.code
+    h.repro_id, s.origin, s.name, s.issue_key, s.code, m.code AS minimal_code, m.release AS minimal_on
 FROM histories h
 JOIN repro_scripts s USING (repro_id)
+LEFT JOIN minimal_scripts m USING (repro_id)
 LEFT JOIN issues i ON i.issue_key = s.issue_key
 ORDER BY h.class_id, h.repro_id, h.device;

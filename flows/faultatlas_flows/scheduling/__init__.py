@@ -1,0 +1,1 @@
+"""The jobs under Prefect: flows, their schedules, and workers on other machines."""
