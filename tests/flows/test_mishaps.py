@@ -16,7 +16,8 @@ from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.store.issues import TABLES
 from tests.classifier.repro.fixtures import bwrap, index, toy_workspace, tracker  # noqa: F401
 from tests.flows import mishaps
-from tests.github.fixtures import REPO, eventually, shape_error
+from tests.github.fixtures import FAULTATLAS, REPO, eventually, shape_error
+from tests.github.server import HANG_UP
 from tests.trackers import Tracker, quota, row, windows, write
 
 RESULTS = (
@@ -157,11 +158,23 @@ def test_a_full_disk(job, kilobytes, bwrap):  # noqa: F811
 
 
 @pytest.mark.parametrize("job", ["classify"], indirect=True)
-def test_a_poll_on_a_full_disk_sends_nothing_twice(job, bwrap, rest_github):  # noqa: F811
+def test_a_poll_that_meets_a_full_disk_and_a_kill_sends_nothing_twice(job, bwrap, rest_github):  # noqa: F811
     (job.home / "faultatlas.toml").write_text("[bot]\nwrite_interval = 0")
     tickets = [rest_github.tracker.tickets[rest_github.tracker.open(windows(3))] for _ in range(6)]
     job.arguments = ("bot", "poll", REPO, "--apply", "--comment")
     *_, home = job.on_full_disks(bwrap, 0, 20, 150)
-    assert 0 < len(rest_github.writes) < 12
+    assert 0 < len(rest_github.writes) < 11
+
+    def kill_once_commented(request):
+        if request.method != "POST" or not request.path.endswith("/comments"):
+            return None
+        rest_github.answer(request)
+        eventually(lambda: started)[0].kill()
+        return HANG_UP
+
+    started, rest_github.intercept = [], kill_once_commented
+    started.append(subprocess.Popen([FAULTATLAS, *job.arguments], env=os.environ | {"FAULTATLAS_HOME": str(home)}))
+    assert started[0].wait() == -signal.SIGKILL
+    rest_github.intercept = lambda _: None
     job.finished_in(home)
     assert [(len(ticket.labels), len(ticket.comments)) for ticket in tickets] == [(2, 1)] * 6
