@@ -33,7 +33,8 @@ def volume_by_kind(weekly: Weekly) -> alt.Chart | None:
     )
     if not counts:
         return None
-    colours = dict(zip(kinds, COLOURS, strict=False)) | GREYS
+    drawn = {kind for _, kind in counts}
+    colours = dict(zip(kinds, COLOURS, strict=False)) | {name: grey for name, grey in GREYS.items() if name in drawn}
     values = [
         {"week": week, "kind": kind, "issues": issues, "order": list(colours).index(kind)}
         for (week, kind), issues in counts.items()

@@ -70,9 +70,9 @@ def test_could_not_run_never_looks_like_passed(tracker: Tracker) -> None:
     tracker.run("a", key, "3.10.0", "not-run")
     grid = sections.verdicts(tracker.weekly()).html.partition("</table>")[0]
     assert re.findall('class="release">(.*?)<', grid) == ["2.6.2", "3.0.0", "3.2.0", "3.10.0"]
-    assert re.findall('class="verdict (.*?)".*?>(.*?)<', grid) == [
-        ("not-run", "not run"),
-        ("incompatible", "incompatible"),
+    assert re.findall('class="verdict (.*?)".*?>(.*?)<', grid.replace("<span>", "")) == [
+        ("not-run", "– not run"),
+        ("incompatible", "? incompatible"),
         ("passed", "✓ passed"),
         ("reproduced", "✕ reproduced"),
     ]
