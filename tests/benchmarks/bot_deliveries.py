@@ -1,6 +1,6 @@
 """Send signed deliveries to `faultatlas bot serve` while `classify` runs in the same workspace.
 
-    python -m tests.benchmarks.bot_deliveries --repo OWNER/REPO PATH... [--deliveries 1000] [--at-once 20]
+    python -m tests.benchmarks.bot_deliveries PATH... [--repo OWNER/REPO] [--deliveries 1000] [--at-once 20]
 
 The files are imported, and each delivery announces a new issue with the text of one that has an error. The bot writes
 to the loopback GitHub, where every write is counted. The deliveries come in bursts, spread over the `classify`.
@@ -56,7 +56,7 @@ def count_unserved(workspace: Workspace, github: GitHub) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+")
-    parser.add_argument("--repo", required=True)
+    parser.add_argument("--repo", default="tensorflow/tensorflow")
     parser.add_argument("--deliveries", type=int, default=1000)
     parser.add_argument("--at-once", type=int, default=20)
     options = parser.parse_args()

@@ -1,6 +1,6 @@
 """Compare forks of a warm interpreter with one cold sandboxed interpreter per script: rate and verdicts.
 
-    python tests/benchmarks/repro_rate.py ISSUES [--release V] [--runs 200]
+    python -m tests.benchmarks.repro_rate ISSUES [--release V] [--runs 200]
 
 The scripts are the reporters' own. Both sides run one script at a time, and the warm side pays for its start.
 """

@@ -85,7 +85,7 @@ def prefect_server(home):
     port = free_port()
     api = Api(f"http://127.0.0.1:{port}/api")
     command = [BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui"]
-    with running(command, env=environment(PREFECT_HOME=home), cwd=home) as server:
+    with running(command, env=environment(PREFECT_HOME=home), cwd=home, stdout=subprocess.DEVNULL) as server:
         eventually(lambda: server.poll() is not None or api.find("flows") == [])
         assert server.poll() is None, "the Prefect server did not start"
         yield api
