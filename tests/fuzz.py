@@ -23,7 +23,8 @@ from faultatlas_miner.parse.issue import parse_issue, redacted
 from faultatlas_miner.parse.lexer import lexer_for
 from faultatlas_miner.profiles import Profiles
 from faultatlas_miner.records import Comment, Issue
-from faultatlas_miner.sources.formats import csv_rows, json_rows
+from faultatlas_miner.sources.csv_rows import csv_rows
+from faultatlas_miner.sources.json_rows import json_rows
 from faultatlas_miner.sources.rows import RowError, to_issue
 from faultatlas_miner.store.issues import Entry, to_tables
 from tests import damage, goldens, hostile

@@ -25,6 +25,7 @@ from faultatlas_miner.progress import Progress, silent
 from faultatlas_miner.records import Failure
 from faultatlas_miner.store import runs as queries
 from faultatlas_miner.store.catalogue import current_id
+from faultatlas_miner.store.freshness import sources_digest
 
 
 @dataclass
@@ -95,6 +96,7 @@ def confirm(
         check_choice(choice)
     with workspace.store.read() as connection:
         classes = [current_id(connection, class_id) for class_id in classes]
+        before = sources_digest(connection)
     summary = ConfirmSummary()
     budget = Budget(settings.max_scripts, settings.max_seconds)
     wordings = proven_wordings(workspace)
@@ -119,8 +121,11 @@ def confirm(
                     shrink_witnesses(campaign.by_subject(), sites, tracker, workspace.store, statuses, budget.deadline)
             _tally(summary, tracker, runner, campaign)
     finally:
-        refresh_history(workspace)
-    summary.learned = _wording_count(proven_wordings(workspace)) > _wording_count(wordings)
+        with workspace.store.read() as connection:
+            changed = sources_digest(connection) != before
+        if changed:
+            refresh_history(workspace)
+    summary.learned = changed and _wording_count(proven_wordings(workspace)) > _wording_count(wordings)
     return summary
 
 

@@ -17,7 +17,7 @@ from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError, UsageError
 from faultatlas_miner.sources.rows import names_issue
 from faultatlas_miner.store.catalogue import class_members, get_class
-from faultatlas_miner.store.classes import load_evidence
+from faultatlas_miner.store.classes import load_evidence, set_title
 from faultatlas_miner.store.rows import Row
 
 _LONGEST_TITLE = 200
@@ -86,16 +86,19 @@ def rename(workspace: Workspace, class_id: str, title: str) -> Decision:
     if not 0 < len(title) <= _LONGEST_TITLE:
         raise UsageError(f"a title has 1 to {_LONGEST_TITLE} characters")
     found = _Class(workspace, class_id)
-    summary = f"rename {found.id} to {title}"
-    return _settle(workspace, found, "rename", summary, title)
+    decision = _settling(workspace, found, "rename", f"rename {found.id} to {title}", title)
+    # Nothing depends on a title, so the person need not wait for the classes to be built again.
+    with workspace.store.write() as connection:
+        save_decisions(connection, [decision])
+        set_title(connection, found.id, title)
+    return decision
 
 
 def mark(workspace: Workspace, class_id: str, value: str) -> Decision:
     if value not in MARKS:
         raise UsageError(f"cannot mark a class as {value!r}; choose from {', '.join(MARKS)}")
     found = _Class(workspace, class_id)
-    summary = f"mark {found.id} as {value}"
-    return _settle(workspace, found, "mark", summary, value)
+    return _decide(workspace, _settling(workspace, found, "mark", f"mark {found.id} as {value}", value))
 
 
 def undo(workspace: Workspace, decision_id: str | None = None) -> Decision:
@@ -113,7 +116,7 @@ def adopt(workspace: Workspace, decisions: Sequence[Decision]) -> None:
     classify(workspace)
 
 
-def _settle(workspace: Workspace, found: _Class, action: Action, summary: str, value: str) -> Decision:
+def _settling(workspace: Workspace, found: _Class, action: Action, summary: str, value: str) -> Decision:
     with workspace.store.read() as connection:
         splits = [
             decision for decision in load_decisions(connection) if decision.action == "split" and not decision.undone
@@ -121,7 +124,7 @@ def _settle(workspace: Workspace, found: _Class, action: Action, summary: str, v
     issues = {member["issue_key"] for member in found.members}
     within = tuple(d.decision_id for d in splits if d.others[0].issue in issues and d.failures[0].issue not in issues)
     decision = new_decision(found.profile, action, summary, found.one_per_signature(), value=value)
-    return _decide(workspace, decision.model_copy(update={"within": within}))
+    return decision.model_copy(update={"within": within})
 
 
 def _decide(workspace: Workspace, decision: Decision) -> Decision:

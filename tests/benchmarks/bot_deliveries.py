@@ -79,7 +79,7 @@ def main() -> None:
         numbers = [github.tracker.open(body, title) for title, body in texts]
         payloads = {number: payload_of(github, number) for number in numbers}
         # With its evidence gone, the next `classify` does all of the work again.
-        rows(workspace.store, "DELETE FROM evidence")
+        rows(workspace.store, "DELETE FROM evidence; DELETE FROM refreshed")
 
         with bot_server(workspace.home / "log", "--apply", "--comment", environment=environment) as server:
             answers, during = [], 0

@@ -1,7 +1,7 @@
 import pytest
 
 from faultatlas_classifier import classify, evidence, signatures
-from tests.trackers import Tracker, crash, enforce, quota, row, windows
+from tests.trackers import Tracker, crash, enforce, quota, row, windows, write
 
 
 @pytest.fixture
@@ -91,3 +91,25 @@ def test_search_and_filters(tracker, cli):
     assert found("search", "'; DROP TABLE issues") == []
     assert found("classes", "--kind", "crash") == [ids[2]]
     assert len(found("classes", "--limit", "2")) == 2
+
+
+def test_classify_does_nothing_until_an_issue_a_decision_or_a_profile_changes(
+    tracker, workspace, tmp_path, monkeypatch
+):
+    refreshes = []
+    class_id = tracker.add({1: windows(3)})[1]
+    monkeypatch.setattr("faultatlas_flows.confirming.refresh_history", refreshes.append)
+
+    def works():
+        refreshes.clear()
+        tracker.run("classify")
+        return bool(refreshes)
+
+    assert not works()
+    tracker.run("import", write(tmp_path / "edit.jsonl", [row(1, windows(4))]))
+    assert (works(), works()) == (True, False)
+    tracker.run("rename", class_id, "Mine")
+    assert (works(), works()) == (True, False)
+    (workspace.home / "profiles/releases").mkdir(parents=True)
+    (workspace.home / "profiles/releases/other.toml").write_text("# A recipe")
+    assert (works(), works()) == (True, False)

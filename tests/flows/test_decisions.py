@@ -110,7 +110,9 @@ def test_decisions_travel_through_a_file(tracker, tmp_path, monkeypatch):
     tracker.run("split", tracker.first[1], "3")
     tracker.run("merge", tracker.first[4], tracker.first[5])
     tracker.run("rename", tracker.first[4], "Wrong")
+    assert tracker.show(tracker.first[4])["title"] == "Wrong"
     tracker.run("undo")
+    assert tracker.show(tracker.first[4])["title"] != "Wrong"
     text, expected = tracker.run("decisions", "export").out, tracker.groups()
     (tmp_path / "d.json").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     monkeypatch.setenv("FAULTATLAS_HOME", str(tmp_path / "second"))

@@ -66,6 +66,10 @@ class Campaign:
         if not runnable and self._budget.scripts <= 0:
             return
         known = self.by_subject()
+        if self._budget.scripts <= 0 or self._budget.out_of_time:
+            # Ranking a class's scripts means compiling them all, and none could be started.
+            self.left_out.update(s for s in subjects if not known[s] and self._tracker.has_code(s))
+            subjects = [subject for subject in subjects if known[subject]]
         first = {s: [*self._candidates(s)[: breadth if runnable else 1], *self._followed(known[s])] for s in subjects}
         self._run(first)
         while runnable:

@@ -83,35 +83,40 @@ def add_imports(code: str, known: Mapping[str, str]) -> str:
 
 def undefined_names(tree: ast.Module) -> set[str]:
     """The names that are read, and bound nowhere at all."""
-    read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    bound = bound_names(tree)
+    read, bound, _ = _names(tree)
     return set() if "*" in bound else read - bound - _PREDEFINED
 
 
 def bound_names(tree: ast.Module) -> set[str]:
-    names = set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Name(ctx=ast.Store()):
-                names.add(node.id)
-            case ast.arg():
-                names.add(node.arg)
-            case ast.alias():
-                names.add(node.asname or node.name.partition(".")[0])
-            case _ if isinstance(name := getattr(node, "name", None), str):
-                names.add(name)
-    return names
+    return _names(tree)[1]
 
 
 def imported_packages(tree: ast.Module) -> set[str]:
     """The top-level packages that the code imports, the standard library apart. A relative import is `.`."""
-    packages = set()
+    return _names(tree)[2] - sys.stdlib_module_names
+
+
+@lru_cache(maxsize=256)
+def _names(tree: ast.Module) -> tuple[set[str], set[str], set[str]]:
+    """Those that are read, those that are bound, and the imported packages, from one walk."""
+    read, bound, packages = set(), set(), set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            packages |= {alias.name.partition(".")[0] for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            packages.add("." if node.level else (node.module or "").partition(".")[0])
-    return packages - sys.stdlib_module_names
+        match node:
+            case ast.Name(ctx=ast.Load()):
+                read.add(node.id)
+            case ast.Name(ctx=ast.Store()):
+                bound.add(node.id)
+            case ast.arg():
+                bound.add(node.arg)
+            case ast.alias():
+                bound.add(node.asname or node.name.partition(".")[0])
+            case ast.Import():
+                packages |= {alias.name.partition(".")[0] for alias in node.names}
+            case ast.ImportFrom():
+                packages.add("." if node.level else (node.module or "").partition(".")[0])
+            case _ if isinstance(name := getattr(node, "name", None), str):
+                bound.add(name)
+    return read, bound, packages
 
 
 @lru_cache(maxsize=256)

@@ -28,11 +28,15 @@ _ON_A_GPU = re.compile(r"(?i)\bcu(da|dnn|blas|solver|fft|sparse)|\bgpu|\bnccl|\.
 _SIGNALS = {member.value: member.name for member in signal.Signals}
 
 
-@lru_cache(maxsize=4096)
 def failures_of(attempt: Attempt, profile: Profile) -> tuple[Failure, ...]:
     """The failures in the output, the one that ended the script first."""
-    failures = parse_failures(attempt.output, profile)
-    killer = _SIGNALS.get(-(attempt.status or 0))
+    return _failures_in(attempt.output, _SIGNALS.get(-(attempt.status or 0)), profile)
+
+
+# A script's attempts differ in their time, and seldom in their output.
+@lru_cache(maxsize=4096)
+def _failures_in(output: str, killer: str | None, profile: Profile) -> tuple[Failure, ...]:
+    failures = parse_failures(output, profile)
     if killer and killer != "SIGABRT":
         # Not every framework prints a report when it crashes. An abort is different: it follows the real error.
         crash = next((failure for failure in failures if failure.exception == killer), Failure(exception=killer))

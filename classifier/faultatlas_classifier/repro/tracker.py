@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.repros import Repro, bundled_repros
 from faultatlas_classifier.repro.selection import scripts_in
+from faultatlas_classifier.signatures import signature_of
 from faultatlas_miner.profiles import Profile
 from faultatlas_miner.records import Failure, Script
 from faultatlas_miner.store import runs as queries
@@ -44,11 +45,16 @@ class Tracker:
             self._blocks[row["issue_key"]].append(Script(row["code"], row["form"], row["comment"]))
         self._scripts: dict[str, list[Repro]] = {}
         self._reported: dict[str, Reported] = {}
+        self._signatures: dict[Failure, str] = {}
         self._matches: dict[Failure, str | None] = {}
 
     def classes_of(self, issue_key: str | None) -> list[str]:
         """The main failure's class first."""
         return list(dict.fromkeys(self._classes_of[issue_key].values())) if issue_key else []
+
+    def has_code(self, subject: str) -> bool:
+        """Whether a class's issues, or that one issue, could hold a script. It compiles nothing."""
+        return any(self._blocks.get(issue) for issue in self.issues_of.get(subject, [subject]))
 
     def scripts_of(self, issue_key: str) -> list[Repro]:
         if issue_key not in self._scripts:
@@ -93,6 +99,11 @@ class Tracker:
     def reported(self, repro: Repro) -> Reported:
         self.load_reported([repro])
         return self._reported.get(repro.issue_key or "", [])
+
+    def signature(self, failure: Failure) -> str:
+        if failure not in self._signatures:
+            self._signatures[failure] = signature_of(failure, self.profile).key
+        return self._signatures[failure]
 
     def class_for(self, failure: Failure) -> str | None:
         """The class that an issue with this failure would be put in."""

@@ -12,7 +12,6 @@ from faultatlas_classifier.repro.repros import Repro
 from faultatlas_classifier.repro.rewording import could_be_same_place, same_call
 from faultatlas_classifier.repro.sandbox.launcher import Attempt, last_line
 from faultatlas_classifier.repro.tracker import Tracker
-from faultatlas_classifier.signatures import signature_of
 from faultatlas_miner.records import Failure
 
 Name = Literal["reproduced", "different", "passed", "flaky", "timeout", "incompatible", "not-run"]
@@ -151,7 +150,9 @@ class _Case:
     def _reported_class(self, failure: Failure) -> str | None:
         # The matcher never joins generic symptoms, but an issue's own script vouches for the issue's own.
         for found, reported in self._reported:
-            if self._signature(failure) == self._signature(reported) or self._is_excerpt(reported, failure):
+            if self._tracker.signature(failure) == self._tracker.signature(reported) or self._is_excerpt(
+                reported, failure
+            ):
                 return found
         matched = self._tracker.class_for(failure)
         return matched if matched in dict(self._reported) else None
@@ -171,9 +172,6 @@ class _Case:
         if not self._own:
             return True
         found, newest = self._own[0]
-        return self._signature(failure) == self._signature(newest) or (
+        return self._tracker.signature(failure) == self._tracker.signature(newest) or (
             found is not None and found == self._tracker.class_for(failure)
         )
-
-    def _signature(self, failure: Failure) -> str:
-        return signature_of(failure, self._tracker.profile).key

@@ -73,10 +73,14 @@ def work(home: Path, overrides: Overrides) -> None:
     """Until the server ends. Being cut off at any point is safe, so there is no orderly way to stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    worker = Worker(home, overrides)
-    while True:
-        if not worker.step():
-            time.sleep(_IDLE_SECONDS)
+    try:
+        worker = Worker(home, overrides)
+        while True:
+            if not worker.step():
+                time.sleep(_IDLE_SECONDS)
+    except FaultatlasError as error:
+        # Its inbox cannot be used, as on a full disk. The server starts another worker in a while.
+        tell(f"Not acting: {error}")
 
 
 def _end_with_the_server() -> None:

@@ -14,7 +14,7 @@ from faultatlas_flows.cli.console import print_json, print_table, tell
 from faultatlas_flows.cli.sync import Repos, named_or_configured
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import UsageError
-from faultatlas_miner.text import printable
+from faultatlas_miner.text import escaped, printable
 
 if TYPE_CHECKING:
     from faultatlas_flows.bot.acting import Look
@@ -104,7 +104,9 @@ def undo(
     issues: Annotated[
         list[str] | None, typer.Argument(metavar="[OWNER/REPO#NUMBER]...", help="Default: those of the last run.")
     ] = None,
-    run: Annotated[str | None, typer.Option(metavar="ID", help="The issues of this run in `bot log`.")] = None,
+    run: Annotated[
+        str | None, typer.Option(metavar="ID", parser=escaped, help="The issues of this run in `bot log`.")
+    ] = None,
     apply: Apply = None,
     as_json: arguments.AsJson = False,
 ) -> None:

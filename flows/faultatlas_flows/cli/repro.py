@@ -12,6 +12,7 @@ from faultatlas_flows.cli.console import print_table, progress_bar, tell
 from faultatlas_flows.cli.repro_options import DeviceOption, ProfileOption, ReleaseOption, ReleasesOption, open_lab
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.text import escaped
 
 if TYPE_CHECKING:
     from faultatlas_flows.confirming import ConfirmSummary
@@ -26,7 +27,9 @@ def confirm(
     release: ReleasesOption = None,
     device: DeviceOption = None,
     profile: ProfileOption = None,
-    classes: Annotated[list[str] | None, typer.Option("--class", metavar="ID", help="Only this class.")] = None,
+    classes: Annotated[
+        list[str] | None, typer.Option("--class", metavar="ID", parser=escaped, help="Only this class.")
+    ] = None,
     again: Annotated[bool, typer.Option("--again", help="Also run what has not changed since its last run.")] = False,
     minimize: Annotated[
         bool, typer.Option("--minimize", help="Minimise a script of every confirmed class, not only of regressions.")

@@ -9,7 +9,7 @@ from faultatlas_flows.cli.console import print_json, print_table, tell
 from faultatlas_flows.cli.repro_options import DeviceOption, ProfileOption, ReleaseOption, ReleasesOption, open_lab
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import UsageError
-from faultatlas_miner.text import printable
+from faultatlas_miner.text import escaped, printable
 
 if TYPE_CHECKING:
     from faultatlas_classifier.repro.history import History
@@ -101,7 +101,9 @@ def minimize(
 def add(
     script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A Python file.")],
     issue: Annotated[str | None, typer.Option(help="The issue that it reproduces: 7, OWNER/REPO#7 or a path.")] = None,
-    class_id: Annotated[str | None, typer.Option("--class", metavar="ID", help="The class that it reproduces.")] = None,
+    class_id: Annotated[
+        str | None, typer.Option("--class", metavar="ID", parser=escaped, help="The class that it reproduces.")
+    ] = None,
     profile: ProfileOption = None,
 ) -> None:
     """Attach a script of your own, for every `confirm` to run. Without an issue or class, its failure decides."""
@@ -113,7 +115,9 @@ def add(
 
 
 @app.command()
-def remove(repro_id: Annotated[str, typer.Argument(metavar="REPRO_ID", help="As `repro add` printed it.")]) -> None:
+def remove(
+    repro_id: Annotated[str, typer.Argument(metavar="REPRO_ID", parser=escaped, help="As `repro add` printed it.")],
+) -> None:
     """Delete a script that was attached, with its runs."""
     from faultatlas_flows import confirming_scripts
 

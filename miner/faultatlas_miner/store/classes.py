@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from faultatlas_miner.store.database import Connection
-from faultatlas_miner.store.rows import insert_batch, register_keys
+from faultatlas_miner.store.rows import insert_batch, register_keys, wanted_rows
 
 
 class IssueFacts(NamedTuple):
@@ -47,11 +47,19 @@ def load_profiles(connection: Connection) -> list[str]:
 
 
 def load_pending(connection: Connection, profile: str, version: str) -> list[Pending]:
-    query = """
-        SELECT issue_key, profile, i.digest, screenshot_only, strlen(body), coalesce(e.digest <> i.digest, false)
-        FROM issues i JOIN parses USING (issue_key) LEFT JOIN evidence e USING (issue_key)
-        WHERE profile = ? AND (e.digest IS DISTINCT FROM i.digest OR e.version <> ?) ORDER BY i.rowid"""
-    return list(map(Pending._make, connection.execute(query, [profile, version]).fetchall()))
+    due = """
+        SELECT issue_key FROM issues i LEFT JOIN evidence e USING (issue_key)
+        WHERE profile = ? AND (e.digest IS DISTINCT FROM i.digest OR e.version <> ?)"""
+    if not (keys := [key for (key,) in connection.execute(due, [profile, version]).fetchall()]):
+        return []
+    # In two steps, because measuring a body means unpacking it.
+    register_keys(connection, keys)
+    issues = wanted_rows(connection, "issues")
+    query = f"""
+        SELECT issue_key, profile, i.digest, screenshot_only, size, coalesce(e.digest <> i.digest, false)
+        FROM (SELECT issue_key, profile, digest, strlen(body) AS size, rowid AS place {issues}) i
+        JOIN parses USING (issue_key) LEFT JOIN evidence e USING (issue_key) ORDER BY place"""
+    return list(map(Pending._make, connection.execute(query).fetchall()))
 
 
 def load_facts(connection: Connection) -> list[IssueFacts]:
@@ -109,6 +117,12 @@ def save_classes(connection: Connection, tables: Mapping[str, pa.Table]) -> None
     for table, batch in tables.items():
         connection.execute(f"DELETE FROM {table}")
         insert_batch(connection, table, batch)
+
+
+def set_title(connection: Connection, class_id: str, title: str) -> None:
+    connection.execute("UPDATE classes SET title = ? WHERE class_id = ?", [title, class_id])
+    # The classes are no longer what their inputs gave, even if those inputs come back by an undo.
+    connection.execute("DELETE FROM classified")
 
 
 def load_signatures(connection: Connection, profile: str) -> list[tuple[str, str]]:

@@ -16,7 +16,7 @@ def delete_issues(connection: Connection, issue_keys: Collection[str]) -> None:
     for table in _tables_with(connection, "issue_key"):
         if table not in _OUTLIVE_THEIR_ISSUE:
             connection.execute(f"DELETE FROM {table} WHERE issue_key IN (FROM wanted)")
-    connection.execute("DELETE FROM classified")
+    connection.execute("DELETE FROM classified; DELETE FROM refreshed")
 
 
 def rename_repo(connection: Connection, old_key: str, new: str) -> None:

@@ -85,6 +85,11 @@ CREATE TABLE suspected_regressions (
     fixed_in VARCHAR NOT NULL
 );
 
+-- A digest of all that the classes and their statuses were last brought up to date with.
+CREATE TABLE refreshed (
+    inputs VARCHAR NOT NULL
+);
+
 -- `class_id` is null for a bundled repro whose failure nobody reported, and for an issue without an error.
 CREATE VIEW runs AS
 SELECT v.class_id, i.repo, i.number, r.release, r.device, v.verdict, v.reason, r.ran_at, a.seconds, a.cold,
