@@ -60,6 +60,7 @@ def test_ids_survive_a_change_of_every_signature(tracker, monkeypatch):
     keys, digest = [tracker.show(before[n])["members"][0]["signature"] for n in before], signatures.digest
     monkeypatch.setattr(signatures, "digest", lambda *parts: digest("next", *parts))
     monkeypatch.setattr(classify, "classifier_version", lambda profile: "next")
+    monkeypatch.setattr("faultatlas_flows.steps._derivation_version", lambda workspace: "next")
     tracker.run("classify")
     assert tracker.ids() == before
     assert not {tracker.show(before[n])["members"][0]["signature"] for n in before} & set(keys)

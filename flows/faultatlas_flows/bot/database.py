@@ -12,6 +12,8 @@ from filelock import FileLock
 
 from faultatlas_miner.errors import FaultatlasError
 
+_FORMAT = 0
+"""A later schema raises SQLite's `user_version`, which starts at this."""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS actions (
     id INTEGER PRIMARY KEY, run TEXT NOT NULL, at TEXT NOT NULL, repo TEXT NOT NULL COLLATE NOCASE,
@@ -56,6 +58,9 @@ def connect(home: Path) -> sqlite3.Connection:
     with _named(path), FileLock(f"{path}.lock"):
         connection = sqlite3.connect(path, timeout=60, check_same_thread=False, factory=_Connection)
         connection.path = path
+        if connection.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
+            connection.close()
+            raise FaultatlasError(f"{path} was written by a newer faultatlas: upgrade this one")
         connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; {_SCHEMA}")
     return connection
 
