@@ -1,27 +1,26 @@
-"""The steps that run repros, and that keep the classes' statuses in step with the run log."""
+"""The confirm step."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
-from faultatlas_classifier.repro import findings
 from faultatlas_classifier.repro.campaign import Budget, Campaign
 from faultatlas_classifier.repro.lab import Lab
 from faultatlas_classifier.repro.logbook import Logbook
-from faultatlas_classifier.repro.options import ConfirmSettings, Device, Notify, quiet
-from faultatlas_classifier.repro.releases.choices import INSTALLED, check_choice, published
-from faultatlas_classifier.repro.releases.recipes import Recipe, load_recipe
+from faultatlas_classifier.repro.options import ConfirmSettings, Device
+from faultatlas_classifier.repro.releases.choices import INSTALLED, check_choice
 from faultatlas_classifier.repro.remote import Courier, open_remote_sites
 from faultatlas_classifier.repro.runner import Runner
 from faultatlas_classifier.repro.shrinking import shrink_witnesses
 from faultatlas_classifier.repro.sites import Site, open_sites
 from faultatlas_classifier.repro.tracker import Tracker
 from faultatlas_classifier.repro.verdicts import judge
+from faultatlas_flows.frameworks import main_profile, profiles_in_use, tracker_of
+from faultatlas_flows.judging import proven_wordings, refresh_history
 from faultatlas_flows.workspace import Workspace
-from faultatlas_miner.profiles import DEFAULT
-from faultatlas_miner.progress import Progress, silent
+from faultatlas_miner.progress import Notify, Progress, quiet, silent
 from faultatlas_miner.records import Failure
 from faultatlas_miner.store import runs as queries
 from faultatlas_miner.store.catalogue import current_id
@@ -40,30 +39,6 @@ class ConfirmSummary:
     """Those of the notes that someone should see to: a release that could be run on no device, or a lost batch."""
     learned: bool = False
     """Whether the runs proved new wordings to be one failure, so that the classes are due for `classify`."""
-
-
-def recipe_of(workspace: Workspace, profile: str) -> Recipe | None:
-    return load_recipe(profile, workspace.profiles.folder)
-
-
-def tracker_of(workspace: Workspace, profile: str) -> Tracker:
-    return Tracker(workspace.store, workspace.profiles.get(profile), recipe_of(workspace, profile))
-
-
-def main_profile(workspace: Workspace) -> str:
-    """Of the profiles that can run scripts, the one with the most issues."""
-    return next((name for name in _profiles_in_use(workspace) if recipe_of(workspace, name)), DEFAULT)
-
-
-def latest_release(workspace: Workspace, notify: Notify) -> tuple[str, bool] | None:
-    """The main framework's newest release on the index, and whether `confirm` has tried it. None with no framework."""
-    name = main_profile(workspace)
-    recipe = recipe_of(workspace, name)
-    if recipe is None or name not in _profiles_in_use(workspace):
-        return None
-    latest = published(recipe, workspace.settings.confirm, notify)[-1]
-    with workspace.store.read() as connection:
-        return latest, latest in queries.releases_tried(connection, name)
 
 
 def status_counts(workspace: Workspace) -> dict[str, int]:
@@ -129,29 +104,6 @@ def confirm(
     return summary
 
 
-def refresh_history(workspace: Workspace) -> None:
-    """Judge every stored run against the classes as they are now."""
-    with workspace.store.read() as connection:
-        profiles = queries.profiles_to_judge(connection)
-    rows = defaultdict(list)
-    for name in profiles:
-        for table, row in findings.derived_rows(Logbook.load(workspace.store, name), tracker_of(workspace, name)):
-            rows[table].append(row)
-    with workspace.store.write() as connection:
-        queries.replace_findings(connection, rows)
-
-
-def proven_wordings(workspace: Workspace) -> dict[str, list[list[Failure]]]:
-    """By profile, the groups of failures that one script showed to be one failure in several releases' words."""
-    with workspace.store.read() as connection:
-        profiles = queries.profiles_to_judge(connection)
-    return {
-        name: findings.proven_wordings(Logbook.load(workspace.store, name), workspace.profiles.get(name), recipe)
-        for name in profiles
-        if (recipe := recipe_of(workspace, name))
-    }
-
-
 def _wording_count(wordings: dict[str, list[list[Failure]]]) -> int:
     return sum(len(group) for groups in wordings.values() for group in groups)
 
@@ -161,14 +113,7 @@ def _choices_by_profile(workspace: Workspace, releases: Sequence[str], profile: 
     if profile:
         return {workspace.profiles.get(profile).name: releases}
     main = main_profile(workspace)
-    return {name: releases if name == main else (INSTALLED,) for name in _profiles_in_use(workspace)}
-
-
-def _profiles_in_use(workspace: Workspace) -> list[str]:
-    """Those that can run scripts come first, so that the others do not use up the budget."""
-    with workspace.store.read() as connection:
-        names = queries.profiles_in_use(connection)
-    return sorted(names, key=lambda name: recipe_of(workspace, name) is None)
+    return {name: releases if name == main else (INSTALLED,) for name in profiles_in_use(workspace)}
 
 
 def _tally(summary: ConfirmSummary, tracker: Tracker, runner: Runner, campaign: Campaign) -> None:

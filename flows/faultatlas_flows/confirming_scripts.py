@@ -7,7 +7,8 @@ from faultatlas_classifier.repro import preparing
 from faultatlas_classifier.repro.logbook import script_row
 from faultatlas_classifier.repro.repros import Repro
 from faultatlas_classifier.repro.selection import states_a_check
-from faultatlas_flows.confirming import main_profile, recipe_of, refresh_history
+from faultatlas_flows.frameworks import main_profile, recipe_of
+from faultatlas_flows.judging import refresh_history
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import UsageError
 from faultatlas_miner.parse.redaction import redact

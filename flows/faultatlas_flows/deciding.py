@@ -12,7 +12,7 @@ from faultatlas_classifier.decisions import (
     save_decisions,
 )
 from faultatlas_classifier.evidence import Evidence
-from faultatlas_flows.steps import classify
+from faultatlas_flows.classifying import classify
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError, UsageError
 from faultatlas_miner.sources.rows import names_issue

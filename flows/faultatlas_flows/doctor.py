@@ -6,15 +6,15 @@ from tempfile import TemporaryFile
 from typing import Literal, NamedTuple
 
 from faultatlas_classifier.repro.lab import Lab
-from faultatlas_classifier.repro.options import quiet
 from faultatlas_classifier.repro.releases.choices import INSTALLED
 from faultatlas_classifier.repro.sandbox.launcher import Unavailable
-from faultatlas_flows import confirming
+from faultatlas_flows import frameworks
 from faultatlas_flows.bot.setup import bot_settings
 from faultatlas_flows.scheduling import api
 from faultatlas_flows.sources import configured_sources
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.progress import quiet
 from faultatlas_miner.sources.github.client import Client
 from faultatlas_miner.sources.github.errors import GitHubError
 
@@ -115,7 +115,9 @@ def _token(workspace: Workspace) -> Iterator[Check]:
 def _prefect(workspace: Workspace) -> Iterator[Check]:
     pool = workspace.settings.pool
     if not api.is_configured():
-        yield Check("prefect", "ok", "no API is configured, so `serve` starts a server that only this machine reaches")
+        detail = "no API is configured, so `serve` starts a server that only this machine reaches"
+        fix = "The [pool] needs a server that its workers reach too: set PREFECT_API_URL." if pool.name else ""
+        yield Check("prefect", "warning" if fix else "ok", detail, fix)
         return
     api.require_answer()
     yield Check("prefect", "ok", "the configured API answers")
@@ -128,7 +130,7 @@ def _prefect(workspace: Workspace) -> Iterator[Check]:
 
 
 def _lab(workspace: Workspace) -> Iterator[Check]:
-    recipe = confirming.recipe_of(workspace, confirming.main_profile(workspace))
+    recipe = frameworks.recipe_of(workspace, frameworks.main_profile(workspace))
     assert recipe
     # With a pool, flows run no script here.
     lacking: Result = "warning" if workspace.settings.pool.name else "failed"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from faultatlas_classifier.evaluation import Evaluation, evaluate, labels_from_links
 from faultatlas_classifier.evidence import Evidence
-from faultatlas_flows.steps import classify
+from faultatlas_flows.classifying import classify
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
 from faultatlas_miner.sources.labels import read_labels

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from faultatlas_classifier.repro.options import Notify
-from faultatlas_flows import steps
+from faultatlas_flows import classifying, importing
 from faultatlas_flows.summary import Problem, Summary
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
-from faultatlas_miner.progress import Progress, silent
+from faultatlas_miner.progress import Notify, Progress, silent
 from faultatlas_miner.sources.github.errors import GitHubError
+from faultatlas_miner.store.jobs import was_cut_off
 from faultatlas_miner.store.overview import totals
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def steps_of(job: Job) -> list[Step]:
 
 
 def _import(job: Job, summary: Summary, means: Means) -> Summary:
-    imported = steps.import_issues(
+    imported = importing.import_issues(
         job.workspace, job.paths, repo=job.repo, profile=job.profile, encoding=job.encoding, progress=means.progress
     )
     return replace(summary, imported=imported).with_problems(*map(Problem, imported.problems))
@@ -88,7 +88,7 @@ def _sync(job: Job, summary: Summary, means: Means, reconcile: bool = False) -> 
 
 
 def _classify(job: Job, summary: Summary, means: Means) -> Summary:
-    classes = steps.classify(job.workspace, means.progress)
+    classes = classifying.classify(job.workspace, means.progress)
     with job.workspace.store.read() as connection:
         return replace(summary, classes=classes, failures=totals(connection)["failures"])
 
@@ -122,24 +122,28 @@ def _confirm(job: Job, summary: Summary, means: Means, also: Sequence[str] = ())
         notify=means.notify,
     )
     # Runs can show that two classes are one failure in two releases' words.
-    classes = steps.classify(workspace) if result.learned else summary.classes
+    classes = classifying.classify(workspace) if result.learned else summary.classes
     faults = result.faults if job.scheduled else []
     notes = (*summary.notes, *(note for note in result.notes if note not in faults))
     return replace(summary, classes=classes, verdicts=result.verdicts, notes=notes).with_problems(*map(Problem, faults))
 
 
 def _confirm_with_latest(job: Job, summary: Summary, means: Means, only_if_new: bool = False) -> Summary:
-    from faultatlas_flows.confirming import latest_release
+    from faultatlas_flows.frameworks import latest_release
 
-    follows = only_if_new or job.workspace.settings.schedule.releases
     doubts: list[str] = []
-    release, tried = (latest_release(job.workspace, doubts.append) if follows else None) or (None, True)
-    if only_if_new and tried:
-        # With no answer from the index, "no new release" would be a guess.
-        notes = summary.notes if doubts else (*summary.notes, "No new release.")
-        return replace(summary, notes=notes).with_problems(*(Problem(doubt, transient=True) for doubt in doubts))
-    summary = replace(summary, notes=(*summary.notes, *doubts, *([] if tried else [f"New release: {release}"])))
-    return _confirm(job, summary, means, [release] if release else [])
+    follows = only_if_new or job.workspace.settings.schedule.releases
+    latest = latest_release(job.workspace, doubts.append) if follows else None
+    # With no answer from the index, both "new" and "nothing new" would be guesses.
+    if doubts and only_if_new:
+        return summary.with_problems(Problem(doubts[0], transient=True))
+    is_new = latest is not None and not latest.has_run and not doubts
+    with job.workspace.store.read() as connection:
+        if only_if_new and not is_new and not was_cut_off(connection, job.name):
+            return replace(summary, notes=(*summary.notes, "No new release."))
+    notes = [f"New release: {latest.name}"] if latest and is_new else doubts
+    summary = replace(summary, notes=(*summary.notes, *notes))
+    return _confirm(job, summary, means, [latest.name] if latest and (is_new or latest.has_run) else [])
 
 
 def _report(job: Job, summary: Summary, means: Means) -> Summary:

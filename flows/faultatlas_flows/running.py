@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from faultatlas_classifier.repro.options import Notify
 from faultatlas_flows.jobs import Job, Step, steps_of
 from faultatlas_flows.summary import Problem, Summary
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.progress import Notify
 from faultatlas_miner.store import jobs as log
 
 Perform = Callable[[Step, Summary], Summary]

@@ -1,14 +1,13 @@
 """The optional `faultatlas.toml` of a workspace."""
 
-import tomllib
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_flows.bot.options import BotSettings
 from faultatlas_flows.scheduling.options import PoolSettings, ScheduleSettings
-from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.toml_files import load_model
 
 
 class SyncSettings(BaseModel):
@@ -31,14 +30,4 @@ class Settings(BaseModel):
 
 
 def load_settings(path: Path) -> Settings:
-    if not path.exists():
-        return Settings()
-    try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise FaultatlasError(f"{path}: {error}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise FaultatlasError(
-            f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg'].removeprefix('Value error, ')}"
-        ) from error
+    return load_model(path, Settings) if path.exists() else Settings()

@@ -1,13 +1,13 @@
 """What a job has done so far."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from faultatlas_flows.steps import Imported
+from faultatlas_flows.importing import Imported
 from faultatlas_miner.sources.github.sync import Outcome
+from faultatlas_miner.text import tally_of
 
 
 class Problem(NamedTuple):
@@ -40,11 +40,7 @@ class Summary:
         figures |= {"Classes:": self.classes}
         tallies = {"Labels:": self.labels, "Verdicts:": self.verdicts}
         rows = [(name, f"{figure:,}") for name, figure in figures.items() if figure is not None]
-        rows += [(name, _listed(tally)) for name, tally in tallies.items() if tally is not None]
+        rows += [(name, tally_of(tally)) for name, tally in tallies.items() if tally is not None]
         rows += [("", note) for note in dict.fromkeys(self.notes)]
         rows += [("Report:", str(page)) for page in self.reports]
         return [f"{name:<16}{value}" for name, value in rows]
-
-
-def _listed(tally: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in Counter(tally).most_common()) or "none"

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from faultatlas_classifier.repro.options import Notify, quiet
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.ingest import reparse
+from faultatlas_miner.progress import Notify, quiet
 from faultatlas_miner.sources.github.client import Client
 from faultatlas_miner.sources.github.mirror import Mirror
 from faultatlas_miner.sources.github.sync import Outcome, Status, Sync
@@ -41,7 +41,7 @@ def sync(
 
 def _refresh_classes(workspace: Workspace) -> None:
     """A class must not go on counting, or showing as its sample, an issue that is gone."""
-    from faultatlas_flows.steps import classify
+    from faultatlas_flows.classifying import classify
 
     with workspace.store.read() as connection:
         classified = moves.has_classes(connection)

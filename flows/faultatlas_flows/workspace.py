@@ -1,7 +1,7 @@
 """Where one tracker's store, settings and reports live."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 import platformdirs
 
 from faultatlas_miner.profiles import Profiles
+from faultatlas_miner.progress import Notify
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -59,7 +60,7 @@ class Workspace:
             return True
 
     @contextmanager
-    def alone(self, activity: str, notify: Callable[[str], None]) -> Iterator[None]:
+    def alone(self, activity: str, notify: Notify) -> Iterator[None]:
         if self.is_busy_with(activity):
             notify(f"Waiting for another {activity} of this workspace.")
         with self.lock(activity):

@@ -17,7 +17,7 @@ from faultatlas_classifier.repro.lab import Lab
 from faultatlas_classifier.repro.logbook import Run
 from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_classifier.repro.verdicts import judge
-from faultatlas_flows import confirming, steps
+from faultatlas_flows import classifying, frameworks, importing
 from faultatlas_flows.workspace import Workspace
 
 
@@ -43,9 +43,9 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         workspace = Workspace(Path(home))
-        steps.import_issues(workspace, [arguments.issues])
-        steps.classify(workspace)
-        tracker = confirming.tracker_of(workspace, confirming.main_profile(workspace))
+        importing.import_issues(workspace, [arguments.issues])
+        classifying.classify(workspace)
+        tracker = frameworks.tracker_of(workspace, frameworks.main_profile(workspace))
         # The newest issues first, since old ones use an API that a recent release fails on at once.
         issues = sorted(tracker.versions, key=lambda key: (len(key), key), reverse=True)
         repros = list(islice(cycle([repro for key in issues for repro in tracker.scripts_of(key)]), arguments.runs))

@@ -60,7 +60,7 @@ def test_ids_survive_a_change_of_every_signature(tracker, monkeypatch):
     keys, digest = [tracker.show(before[n])["members"][0]["signature"] for n in before], signatures.digest
     monkeypatch.setattr(signatures, "digest", lambda *parts: digest("next", *parts))
     monkeypatch.setattr(classify, "classifier_version", lambda profile: "next")
-    monkeypatch.setattr("faultatlas_flows.steps._derivation_version", lambda workspace: "next")
+    monkeypatch.setattr("faultatlas_flows.classifying._derivation_version", lambda workspace: "next")
     tracker.run("classify")
     assert tracker.ids() == before
     assert not {tracker.show(before[n])["members"][0]["signature"] for n in before} & set(keys)
@@ -99,7 +99,7 @@ def test_classify_does_nothing_until_an_issue_a_decision_or_a_profile_changes(
 ):
     refreshes = []
     class_id = tracker.add({1: windows(3)})[1]
-    monkeypatch.setattr("faultatlas_flows.confirming.refresh_history", refreshes.append)
+    monkeypatch.setattr("faultatlas_flows.judging.refresh_history", refreshes.append)
 
     def works():
         refreshes.clear()

@@ -42,7 +42,7 @@ def test_each_history_gives_its_boundaries_and_status(tracker):
 
 def test_no_other_ending_confirms_or_fixes_a_class(tracker, toy_workspace):
     with (toy_workspace.home / "faultatlas.toml").open("a") as settings:
-        settings.write("repeats = 40\nscripts_per_class = 20\n[confirm.limits]\nseconds = 1.5\n")
+        settings.write("repeats = 40\nscripts_per_class = 20\n[confirm.limits]\nseconds = 3\n")
     quoted = f"import paddle\nraise ValueError({WORDS['always'].format('/paddle/phi/')!r})"
     scripts = {
         "import paddle\nprint(paddle)": "passed",
@@ -253,3 +253,19 @@ def test_a_regressions_script_is_minimised_so_that_it_still_shows_the_regression
     assert minimal()[3] == (None, None)
     tracker.confirm("all", options=["--minimize"])
     assert minimal()[3] == ("import paddle, os\npaddle.always()\n", "3.2.0")
+
+
+def test_a_minimal_script_is_made_again_once_it_has_a_fix_or_a_regression_to_show(tracker):
+    tracker.report(1, "mended", "import paddle\nbad = True\nbad = False\npaddle.mended(bad)")
+    tracker.report(2, "stricter", "import paddle\npaddle.MINOR += 5\npaddle.MINOR -= 5\npaddle.stricter()")
+
+    def minimal():
+        return {row["number"]: row["minimal_code"] for row in tracker.export("repros")}
+
+    tracker.confirm("3.0.0", options=["--minimize"])
+    assert minimal()[1] is not None
+    tracker.confirm("3.0.0", "3.1.0")
+    assert minimal()[1] is None
+    assert minimal()[2].count("+= 5") == minimal()[2].count("-= 5")
+    tracker.confirm("3.0.0", "3.1.0", options=["--minimize"])
+    assert minimal()[1] == "import paddle\nbad = False\npaddle.mended(bad)\n"

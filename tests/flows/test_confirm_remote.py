@@ -5,11 +5,14 @@
 import random
 
 from faultatlas_classifier.repro.bench import Job
-from faultatlas_classifier.repro.options import Limits, quiet
+from faultatlas_classifier.repro.lab import Lab
+from faultatlas_classifier.repro.options import Limits
 from faultatlas_classifier.repro.orders import Answer, Order, carry_out
 from faultatlas_classifier.repro.preparing import MAX_CHARACTERS
-from faultatlas_classifier.repro.remote import Receipt, RemoteBench
-from faultatlas_flows import confirming
+from faultatlas_classifier.repro.remote import SCRIPTS_PER_BATCH, Receipt, RemoteBench, open_remote_sites
+from faultatlas_classifier.repro.sandbox.launcher import Unavailable
+from faultatlas_flows import confirming, frameworks
+from faultatlas_miner.progress import quiet
 from tests.classifier.repro.fixtures import bwrap, fit_cards, index, toy_workspace, tracker  # noqa: F401
 
 
@@ -73,3 +76,20 @@ def test_orders_fit_in_a_prefect_parameter_and_hold_no_password(toy_workspace):
     noise = "".join(map(chr, random.Random(0).choices(range(0x10000, 0x10FFFF), k=MAX_CHARACTERS)))
     assert len(list(RemoteBench(courier, order, None).run_all([Job(noise[n:]) for n in range(8)]))) == 8
     assert max(map(len, courier.orders)) < 512 << 10
+
+
+def test_a_batch_that_nobody_takes_does_not_cost_the_results_of_the_others(toy_workspace):
+    courier = Courier(toy_workspace)
+    with Lab(frameworks.recipe_of(toy_workspace, "paddle"), toy_workspace.cache) as lab:
+        [site] = open_remote_sites(courier, lab, ["3.2.0"], "cpu")
+    collect = courier.collect
+
+    def all_but_the_first(ticket):
+        if ticket == courier.orders[1]:
+            raise Unavailable("no worker took it")
+        return collect(ticket)
+
+    courier.collect = all_but_the_first
+    *first, [last] = site.bench.run_all([Job(f"print({number})") for number in range(SCRIPTS_PER_BATCH + 1)])
+    assert list(map(str, first)) == ["no worker took it"] * SCRIPTS_PER_BATCH
+    assert last.output == f"{SCRIPTS_PER_BATCH}\n"

@@ -1,5 +1,7 @@
 """Jobs, their settings and their record, without Prefect."""
 
+# ruff: noqa: F811
+
 import re
 import threading
 import tomllib
@@ -7,13 +9,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from faultatlas_classifier.repro.options import quiet
 from faultatlas_flows import jobs
 from faultatlas_flows.jobs import Job, Means
 from faultatlas_flows.running import run_job
 from faultatlas_flows.scheduling.turns import is_due
 from faultatlas_flows.settings import Settings
+from faultatlas_miner.progress import quiet
 from faultatlas_miner.store.jobs import JobEntry
+from tests.classifier.repro.fixtures import bwrap, index, toy_workspace, tracker  # noqa: F401
 from tests.github.fixtures import REPO, shape_error
 from tests.trackers import row, write
 
@@ -119,3 +122,30 @@ def test_jobs_take_turns_and_one_that_was_cut_off_shows_as_such(cli, workspace):
         run_job(Job("update", workspace.home), cut_off, lambda _: waiting.set())
     assert order == ["first", "first", "second"]
     assert outcomes() == ["ok", "interrupted"]
+
+
+def test_a_release_is_new_until_a_script_has_run_on_it_and_an_index_that_is_down_names_none(tracker, workspace, index):
+    tracker.report(1, "always")
+    tracker.classify()
+    settings = workspace.settings_file.read_text() + 'releases = ["3.0.0"]\n'
+
+    def run(name, settings):
+        workspace.settings_file.write_text(settings)
+        summary = run_job(job := Job(name, workspace.home), directly(job), quiet)
+        return summary.notes[:1], bool(summary.problems)
+
+    assert run("releases", settings + 'device = "gpu"') == (("New release: 3.2.0",), True)
+    assert run("releases", settings) == (("New release: 3.2.0",), False)
+    assert run("releases", settings) == (("No new release.",), False)
+    down = settings.replace(f"{index.url}/simple", f"{index.url}/nothing-here")
+    assert run("releases", down) == ((), True)
+    assert "Newer releases may be missing" in run("confirm", down)[0][0]
+    assert {each["release"] for each in tracker.runs(1)} == {"3.0.0", "3.2.0"}
+
+
+def test_run_does_not_start_scripts_here_that_are_meant_for_a_pool(cli, workspace, tmp_path):
+    workspace.home.mkdir()
+    workspace.settings_file.write_text('[pool]\nname = "cards"')
+    result = cli("run", write(tmp_path / "issues.jsonl", [row(1, "")]))
+    assert result.status == 2
+    assert "PREFECT_API_URL" in result.err

@@ -13,7 +13,7 @@ from typing import Self
 import psutil
 
 from faultatlas_classifier.repro.bench import Bench
-from faultatlas_classifier.repro.options import ConfirmSettings, Device, Notify, quiet
+from faultatlas_classifier.repro.options import ConfirmSettings, Device
 from faultatlas_classifier.repro.releases import conda
 from faultatlas_classifier.repro.releases.choices import INSTALLED, Release, resolve
 from faultatlas_classifier.repro.releases.environments import Environments
@@ -21,6 +21,7 @@ from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.sandbox.gpus import Gpu, find_gpus
 from faultatlas_classifier.repro.sandbox.interpreters import describe, precompile
 from faultatlas_classifier.repro.sandbox.launcher import Plan, Unavailable, require_linux, run_cold
+from faultatlas_miner.progress import Notify, quiet
 
 
 class Lab:

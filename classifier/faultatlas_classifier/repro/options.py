@@ -1,16 +1,9 @@
 """What a user can set about running repros."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Literal
 
 Device = Literal["cpu", "gpu"]
-Notify = Callable[[str], None]
-"""Is told, in one line, of what a user would otherwise wonder about: an installation, an index that is down."""
-
-
-def quiet(message: str) -> None:
-    """Tell nobody."""
 
 
 def _require_positive(options: "Limits | ConfirmSettings") -> None:

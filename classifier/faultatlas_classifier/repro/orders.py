@@ -12,10 +12,11 @@ from pydantic import BaseModel, ConfigDict
 
 from faultatlas_classifier.repro.bench import Job, Setup
 from faultatlas_classifier.repro.lab import Lab
-from faultatlas_classifier.repro.options import ConfirmSettings, Device, Limits, Notify
+from faultatlas_classifier.repro.options import ConfirmSettings, Device, Limits
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.sandbox.launcher import Attempt, Unavailable
 from faultatlas_classifier.repro.sites import open_sites
+from faultatlas_miner.progress import Notify
 
 
 class _Message(BaseModel):

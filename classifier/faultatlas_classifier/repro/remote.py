@@ -81,12 +81,12 @@ class RemoteBench:
 
     def _results(self, jobs: Sequence[Job], ticket: str) -> Iterator[list[Attempt] | Unavailable]:
         done: dict[int, Answer] = {}
-        ordered = list(range(len(jobs)))
+        ordered, obstacle = list(range(len(jobs))), None
         for tries_left in reversed(range(TRIES)):
             try:
                 answers, loss = self._courier.collect(ticket)
             except Unavailable as nobody:
-                obstacle: str | None = str(nobody)
+                loss = str(nobody)
                 break
             done |= {ordered[answer.job]: answer for answer in answers if answer.job is not None}
             obstacle = next((answer.obstacle for answer in answers if answer.obstacle), None)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from faultatlas_classifier.repro import preparing, symptoms
 from faultatlas_classifier.repro.bench import Job
@@ -62,34 +61,39 @@ def shrink_witnesses(
     start_by: float,
 ) -> None:
     """For each class with one of these statuses, in their order, store a minimal form of the script that shows it."""
-    with store.read() as connection:
-        done = queries.minimized(connection)
     found = [(class_status(scripts[c], tracker.recipe), scripts[c]) for c in tracker.classes if scripts.get(c)]
-    witnesses = [
-        script
-        for name in statuses
+    witnesses = {
+        script.repro.repro_id: (status.name, script)
         for status, histories in found
         for script in histories
-        if (status.name, status.repro_id) == (name, script.repro.repro_id) and script.reproduced
-    ]
+        if status.repro_id == script.repro.repro_id and script.reproduced and script.repro.origin != "bundled"
+    }
+    with store.write() as connection:
+        contrasts = {key: run.release for key, (_, script) in witnesses.items() if (run := _contrast(script))}
+        done = queries.keep_minimal_scripts(connection, contrasts)
 
-    def site_of(run: Run) -> Site | None:
-        return next((s for s in sites if s.bench and s.bench.setup.environment == run.environment), None)
+    def site_of(run: Run | None) -> Site | None:
+        return next((s for s in sites if run and s.bench and s.bench.setup.environment == run.environment), None)
 
-    for script in witnesses:
-        repro, site = script.repro, site_of(script.reproduced[-1])
-        # The minimal repro of a regression is one that shows the regression.
-        passes_at = site_of(script.regression[0]) if script.regression else None
-        unfit = repro.origin == "bundled" or (script.regression and passes_at is None)
-        if site is None or unfit or repro.repro_id in done or time.monotonic() > start_by:
+    for script in (script for name in statuses for status, script in witnesses.values() if status == name):
+        repro, site, passes_at = script.repro, site_of(script.reproduced[-1]), site_of(_contrast(script))
+        if not site or (_contrast(script) and not passes_at) or repro.repro_id in done or time.monotonic() > start_by:
             continue
-        done.add(repro.repro_id)
-        # A script that catches its own error, or cannot be written back, stays as it is.
-        smallest = repro.code
-        with suppress(FaultatlasError, RecursionError):
+        try:
             smallest = shrink(repro.code, site, tracker, passes_at, _SECONDS_PER_SCRIPT)
+        except Unavailable:
+            continue
+        except (FaultatlasError, RecursionError):
+            # It catches its own error, or cannot be written back, and would next time too.
+            smallest = repro.code
+        row = (repro.repro_id, site.release, passes_at and passes_at.release, smallest)
         with store.write() as connection:
-            queries.save_log(connection, {"minimal_scripts": [(repro.repro_id, site.release, smallest)]})
+            queries.save_log(connection, {"minimal_scripts": [row]})
+
+
+def _contrast(script: History) -> Run | None:
+    """The pass that a minimal form must keep, or it would no longer show the fix or the regression."""
+    return script.fix[1] if script.fix else script.regression[0] if script.regression else None
 
 
 def _attempt(code: str, site: Site, cold: bool) -> Attempt:

@@ -9,7 +9,6 @@ from functools import cache, cached_property
 from time import sleep
 from urllib.parse import quote
 
-from faultatlas_classifier.repro.options import Notify
 from faultatlas_flows.bot.advice import Advice, Adviser
 from faultatlas_flows.bot.database import connect
 from faultatlas_flows.bot.decision import decide, take_back
@@ -18,6 +17,7 @@ from faultatlas_flows.bot.journal import Action, Journal
 from faultatlas_flows.bot.options import BotSettings
 from faultatlas_flows.bot.standing import Standing, label_events_in, own_comment_in, standing_of, took_effect
 from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.progress import Notify
 from faultatlas_miner.records import Issue
 from faultatlas_miner.sources.github.client import Client
 from faultatlas_miner.sources.github.errors import GitHubError

@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from pathlib import Path
 
-from faultatlas_classifier.repro.options import Notify, quiet
 from faultatlas_flows.bot.acting import Bot, Look
 from faultatlas_flows.bot.events import Notice, issue_in, notice_of
 from faultatlas_flows.bot.options import BotSettings
 from faultatlas_flows.bot.standing import Standing, standing_of
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.progress import Notify, quiet
 from faultatlas_miner.records import Issue
 from faultatlas_miner.sources.github.errors import GitHubError
 from faultatlas_miner.sources.github.host import checked_repo

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import hmac
 import multiprocessing
+import os
 import socket
 import sqlite3
 from collections.abc import AsyncIterator, Callable
@@ -98,7 +99,7 @@ class Server:
 
     def _start_worker(self) -> BaseProcess:
         worker = multiprocessing.get_context("spawn").Process(
-            target=work, args=(self._home, self._overrides), daemon=True
+            target=work, args=(self._home, self._overrides, os.getpid()), daemon=True
         )
         worker.start()
         return worker

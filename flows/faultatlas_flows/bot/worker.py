@@ -1,10 +1,7 @@
 """The process that handles stored deliveries. In the server's own process, its parsing would hold up the answers."""
 
-import os
 import signal
-import threading
 import time
-from multiprocessing import parent_process
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +12,7 @@ from faultatlas_flows.bot.setup import bot_settings
 from faultatlas_flows.cli.console import tell
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.parallel import end_with
 
 if TYPE_CHECKING:
     from faultatlas_flows.bot.acting import Bot
@@ -69,10 +67,10 @@ class Worker:
         return self._bot
 
 
-def work(home: Path, overrides: Overrides) -> None:
+def work(home: Path, overrides: Overrides, server: int) -> None:
     """Until the server ends. Being cut off at any point is safe, so there is no orderly way to stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    end_with(server)
     try:
         worker = Worker(home, overrides)
         while True:
@@ -81,9 +79,3 @@ def work(home: Path, overrides: Overrides) -> None:
     except FaultatlasError as error:
         # Its inbox cannot be used, as on a full disk. The server starts another worker in a while.
         tell(f"Not acting: {error}")
-
-
-def _end_with_the_server() -> None:
-    if server := parent_process():
-        server.join()
-        os._exit(0)

@@ -21,10 +21,10 @@ Limit = Annotated[int, typer.Option(min=0, help="How many to list; 0 lists all."
 @app.command()
 def classify() -> None:
     """Bring the classes up to date."""
-    from faultatlas_flows import steps
+    from faultatlas_flows import classifying
 
     with progress_bar("classify") as progress:
-        count = steps.classify(Workspace.from_environment(), progress)
+        count = classifying.classify(Workspace.from_environment(), progress)
     tell(f"{count:,} classes. `faultatlas classes` lists the largest." if count else "No stored issue holds a failure.")
 
 

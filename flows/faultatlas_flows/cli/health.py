@@ -9,7 +9,7 @@ from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import print_json
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
-from faultatlas_miner.text import printable
+from faultatlas_miner.text import printable, tally_of
 
 app = typer.Typer()
 
@@ -31,8 +31,7 @@ def status(as_json: arguments.AsJson = False) -> None:
 def _sections(found: dict[str, Any]) -> dict[str, list[str]]:
     waiting = f"; {found['unclassified']:,} not classified yet" if found["unclassified"] else ""
     newest = f", the newest from {_ago(found['newest_issue_at'])}" if found["newest_issue_at"] else ""
-    statuses = ", ".join(f"{count:,} {name}" for name, count in found["statuses"].items())
-    deliveries = ", ".join(f"{count:,} {state}" for state, count in found["deliveries"].items() if count)
+    statuses, deliveries = tally_of(found["statuses"], ""), tally_of(found["deliveries"], "")
     return {
         "Workspace": [found["home"]],
         "Schedules": ["being served" if found["serving"] else "not being served: `faultatlas serve` does that"],

@@ -12,7 +12,7 @@ from faultatlas_flows.cli.console import print_table, progress_bar, tell
 from faultatlas_flows.cli.repro_options import DeviceOption, ProfileOption, ReleaseOption, ReleasesOption, open_lab
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
-from faultatlas_miner.text import escaped
+from faultatlas_miner.text import escaped, tally_of
 
 if TYPE_CHECKING:
     from faultatlas_flows.confirming import ConfirmSummary
@@ -40,11 +40,11 @@ def confirm(
     max_seconds: Annotated[int | None, typer.Option(min=1, metavar="N", help="When to stop starting scripts.")] = None,
 ) -> None:
     """Classify what is new, then run each class's best reporter script, and the bundled repros, in the sandbox."""
-    from faultatlas_flows import confirming, steps
+    from faultatlas_flows import classifying, confirming
 
     workspace = Workspace.from_environment()
     settings = workspace.settings.confirm
-    steps.classify(workspace)
+    classifying.classify(workspace)
     with ExitStack() as shown:
         # The bar appears with the first script, so that a wrong call prints nothing but its one line.
         bar = cache(lambda: shown.enter_context(progress_bar("confirm")))
@@ -65,18 +65,17 @@ def confirm(
             notify=tell,
         )
     if summary.learned:
-        steps.classify(workspace)
+        classifying.classify(workspace)
     _tell_summary(summary, confirming.status_counts(workspace))
 
 
 def _tell_summary(summary: "ConfirmSummary", statuses: dict[str, int]) -> None:
     for note in summary.notes:
         tell(note)
-    verdicts = ", ".join(f"{count} {name}" for name, count in summary.verdicts.most_common())
     reused = f" ({summary.reused} unchanged, and not run again)" if summary.reused else ""
-    tell(f"Verdicts: {verdicts or 'none, for no class has a script or matches a bundled repro'}{reused}")
-    classes = ", ".join(f"{count} {name}" for name, count in statuses.items())
-    tell(f"Classes:  {classes or 'none yet: import some issues'}")
+    verdicts = tally_of(summary.verdicts, "none, for no class has a script or matches a bundled repro")
+    tell(f"Verdicts: {verdicts}{reused}")
+    tell(f"Classes:  {tally_of(statuses, 'none yet: import some issues')}")
 
 
 @app.command("gpu-check")

@@ -25,10 +25,10 @@ ProfileOption = Annotated[str | None, typer.Option(help="The framework. Default:
 def open_lab(workspace: Workspace, profile: str | None) -> "tuple[str, Lab]":
     """The chosen profile's name, and a lab for it."""
     from faultatlas_classifier.repro.lab import Lab
-    from faultatlas_flows import confirming
+    from faultatlas_flows import frameworks
 
-    name = workspace.profiles.get(profile or confirming.main_profile(workspace)).name
-    recipe = confirming.recipe_of(workspace, name)
+    name = workspace.profiles.get(profile or frameworks.main_profile(workspace)).name
+    recipe = frameworks.recipe_of(workspace, name)
     if recipe is None:
         raise UsageError(f"the {name} profile has no environment to run scripts in")
     return name, Lab(recipe, workspace.cache, workspace.settings.confirm, tell)

@@ -33,14 +33,14 @@ def run(
     """Run a script in the sandbox on each release, and show where it was fixed or broken. Stores nothing."""
     from faultatlas_classifier.repro.sites import open_sites
     from faultatlas_classifier.repro.trials import trace
-    from faultatlas_flows import confirming, confirming_scripts
+    from faultatlas_flows import confirming_scripts, frameworks
 
     workspace = Workspace.from_environment()
     repro = confirming_scripts.find_repro(workspace, script, profile)
     _, lab = open_lab(workspace, repro.profile)
     with lab:
         sites = open_sites(lab, release or (), device)
-        found = trace(repro, sites, confirming.tracker_of(workspace, repro.profile), lab.settings.repeats)
+        found = trace(repro, sites, frameworks.tracker_of(workspace, repro.profile), lab.settings.repeats)
     if not found:
         raise UsageError(f"the script's header keeps it to the releases {repro.header.releases}")
     rows = [row for history in found for row in _rows(history)]
@@ -81,7 +81,7 @@ def minimize(
     """Print a script without the statements that its failure does not need."""
     from faultatlas_classifier.repro.shrinking import shrink
     from faultatlas_classifier.repro.sites import open_sites
-    from faultatlas_flows import confirming, confirming_scripts
+    from faultatlas_flows import confirming_scripts, frameworks
 
     workspace = Workspace.from_environment()
     repro = confirming_scripts.find_repro(workspace, script, profile)
@@ -90,7 +90,7 @@ def minimize(
         if release == "all":
             raise UsageError("a script is minimized on one release")
         site = open_sites(lab, [release or "installed"], device)[-1]
-        smallest = shrink(repro.code, site, confirming.tracker_of(workspace, repro.profile))
+        smallest = shrink(repro.code, site, frameworks.tracker_of(workspace, repro.profile))
     print(printable(smallest), end="")
     tell(
         f"From {len(repro.code.splitlines())} lines to {len(smallest.splitlines())}, on {site.release} ({site.device})"

@@ -9,10 +9,11 @@ from faultatlas_flows.cli import arguments
 from faultatlas_flows.cli.console import progress_bar, tell
 from faultatlas_flows.cli.sync import tell_synced
 from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.errors import UsageError
 
 if TYPE_CHECKING:
+    from faultatlas_flows.importing import Imported
     from faultatlas_flows.jobs import Job
-    from faultatlas_flows.steps import Imported
     from faultatlas_flows.summary import Summary
 
 app = typer.Typer()
@@ -42,6 +43,8 @@ def run(
         from faultatlas_flows.scheduling.flows import run_as_flow
 
         _conclude(run_as_flow(job))
+    elif workspace.settings.pool.name:
+        raise UsageError("the settings send scripts to a [pool], and no Prefect API is configured: set PREFECT_API_URL")
     else:
         _conclude(_run_here(job))
 
@@ -65,7 +68,7 @@ def import_(
     encoding: arguments.Encoding = "utf-8",
 ) -> None:
     """Store and parse issues from files or folders."""
-    from faultatlas_flows.steps import import_issues
+    from faultatlas_flows.importing import import_issues
 
     with progress_bar("import") as progress:
         imported = import_issues(

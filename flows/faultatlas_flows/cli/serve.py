@@ -59,8 +59,9 @@ def serve(
         except TimeoutError:
             raise FaultatlasError(f"another `faultatlas serve` is running for {workspace.home}") from None
         home = workspace.home / "prefect"
-        # The profile in that folder names the local server of the last time.
-        if Path(os.environ.get("PREFECT_HOME", "")).expanduser().resolve() == home.resolve() or not api.is_configured():
+        # After a power cut, the profile in that folder still names the local server of the last time.
+        own_profile = Path(os.environ.get("PREFECT_HOME", "")).expanduser().resolve() == home.resolve()
+        if (own_profile and not os.environ.get("PREFECT_API_URL")) or not api.is_configured():
             tell("Starting a Prefect server.")
             address = held.enter_context(local_server(home, port))
             tell(f"It is at {address}, and its password is in {home / 'password'}.")

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import logging
+import os
 import re
 import socket
 from datetime import UTC, datetime
@@ -18,12 +19,12 @@ from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 from prefect.utilities.asyncutils import run_coro_as_sync
 
-from faultatlas_classifier.repro.options import Notify
 from faultatlas_flows.scheduling import api
-from faultatlas_flows.scheduling.flows import SCHEDULED
+from faultatlas_flows.scheduling.flows import SCHEDULED, SERVER_PID
 from faultatlas_flows.scheduling.turns import is_due
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.progress import Notify
 from faultatlas_miner.store.jobs import latest_entries
 
 
@@ -34,6 +35,7 @@ def serve(workspace: Workspace, notify: Notify) -> None:
     schedule, name = workspace.settings.schedule, deployment_name(workspace)
     with workspace.store.read() as connection:
         entries = latest_entries(connection)
+    os.environ[SERVER_PID] = str(os.getpid())
     # One run at a time, in the order of their turns.
     runner = Runner(name=name, limit=1)
     # It would say every few seconds that runs are waiting for that turn.

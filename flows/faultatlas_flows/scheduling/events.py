@@ -7,6 +7,7 @@ from dataclasses import replace
 from prefect.events import Event, Resource
 from prefect.events.clients import get_events_client
 
+from faultatlas_classifier.repro.releases.recipes import release_order
 from faultatlas_flows.jobs import Job, Means, Step
 from faultatlas_flows.summary import Summary
 from faultatlas_miner.parse.redaction import hide_homes
@@ -20,7 +21,7 @@ REGRESSED = "faultatlas.class.regressed"
 def _announce(job: Job, summary: Summary, means: Means) -> Summary:
     store = job.workspace.store
     with store.read() as connection:
-        regressions = queries.unannounced_regressions(connection)
+        regressions = [row for row in queries.regressions(connection) if is_news(row)]
     for row in regressions:
         asyncio.run(_deliver(_event(job, row)))
         with store.write() as connection:
@@ -29,13 +30,18 @@ def _announce(job: Job, summary: Summary, means: Means) -> Summary:
     return replace(summary, notes=(*summary.notes, *notes))
 
 
+def is_news(regression: Row) -> bool:
+    """More releases can show that a regression began earlier than was announced. It is still the same one."""
+    return all(release_order(old) < release_order(regression["regressed_in"]) for old in regression["announced"])
+
+
 def _event(job: Job, row: Row) -> Event:
     return Event(
         # If the run is killed before the store knows of the event, the server knows the second one by its id.
         id=uuid.uuid5(uuid.NAMESPACE_URL, f"{job.home.as_uri()}#{row['class_id']} {row['regressed_in']}"),
         event=REGRESSED,
         resource=Resource({"prefect.resource.id": f"faultatlas.class.{row['class_id']}"}),
-        payload=row | {"title": printable(hide_homes(row["title"]))},
+        payload={key: row[key] for key in row if key != "announced"} | {"title": printable(hide_homes(row["title"]))},
     )
 
 

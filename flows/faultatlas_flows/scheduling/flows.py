@@ -1,5 +1,6 @@
 """Each job as a Prefect flow, with one task per step."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,13 @@ from faultatlas_flows.sources import required_sources
 from faultatlas_flows.summary import Problem, Summary
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.parallel import end_with
 from faultatlas_miner.text import printable
 
 Ending = Summary | State[Any]
 
+SERVER_PID = "FAULTATLAS_SERVER_PID"
+"""The variable in which `serve` names itself to the flow runs that it starts."""
 _RESUMED = "resumed"
 _PROBLEMS_SHOWN = 20
 
@@ -80,6 +84,9 @@ SCHEDULED = {"update": update, "confirm": confirm, "releases": releases, "report
 
 
 def _scheduled(name: JobName, home: Path) -> Ending:
+    if server := os.environ.get(SERVER_PID):
+        # It holds the token, and must not go on labelling once its server has been killed.
+        end_with(int(server))
     try:
         job = Job(name, home, *required_sources(Workspace(home)))
     except FaultatlasError as error:

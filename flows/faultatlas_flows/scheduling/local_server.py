@@ -29,7 +29,8 @@ def local_server(home: Path, port: int | None) -> Iterator[str]:
     Whoever can call the API can run code as this user, and every local user and web page can reach loopback. So it has
     a password, which the profile in `home` gives to the `prefect` command.
     """
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.mkdir(parents=True, exist_ok=True)
+    home.chmod(0o700)
     if not (file := home / "password").exists() or not file.stat().st_size:
         file.write_text(f"admin:{secrets.token_urlsafe(24)}\n")
     password = file.read_text().strip()
@@ -84,6 +85,8 @@ def _await_answer(server: subprocess.Popen[bytes], address: str, log: Path) -> N
 def _end_with_the_parent() -> None:
     """Standard input closes however the parent ends, even by `kill -9`."""
     os.read(sys.stdin.fileno(), 1)
+    # The profile would lead `faultatlas run` to a server that is gone.
+    Path("profiles.toml").unlink(missing_ok=True)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(_SECONDS_TO_STOP)
     os._exit(1)

@@ -48,7 +48,7 @@ class PoolCourier:
     def __init__(self, client: SyncPrefectClient, pool: str, settings: PoolSettings) -> None:
         self._client, self._pool, self._settings = client, pool, settings
         self._out: set[UUID] = set()
-        self._deserted: Unavailable | None = None
+        self._deserted = False
 
     def send(self, order: Order) -> str:
         parameters = {
@@ -81,7 +81,7 @@ class PoolCourier:
     def _await_end(self, run_id: UUID) -> str | None:
         """Returns why the run did not complete. Only this machine's clock is used."""
         settings, seen, since = self._settings, None, time.monotonic()
-        while not self._deserted:
+        while True:
             run = self._client.read_flow_run(run_id)
             assert run.state
             if run.state.is_final():
@@ -93,17 +93,18 @@ class PoolCourier:
                 loss = f"a worker was lost: it gave no sign of life for {settings.silence_seconds:g} s"
                 self._client.set_flow_run_state(run_id, Crashed(message=loss), force=True)
                 return loss
-            if not run.state.is_running() and waited > settings.wait_seconds:
-                if not run.state.is_scheduled():
-                    self._client.set_flow_run_state(run_id, Crashed(), force=True)
-                    return f"a worker was lost: it took a batch, and did not start it in {settings.wait_seconds:g} s"
+            if run.state.is_scheduled() and (self._deserted or waited > settings.wait_seconds):
                 # The other batches would each wait as long again.
-                self._deserted = Unavailable(
-                    f"no worker took a batch from the queue {settings.queue} of the work pool {self._pool} "
-                    f"in {settings.wait_seconds:g} s"
-                )
+                self._deserted = True
+                self._client.set_flow_run_state(run_id, Cancelled(message="No worker took it."), force=True)
+                self._out.remove(run_id)
+                where = f"the queue {settings.queue} of the work pool {self._pool}"
+                raise Unavailable(f"no worker took a batch from {where} in {settings.wait_seconds:g} s")
+            self._deserted = False
+            if not run.state.is_running() and waited > settings.wait_seconds:
+                self._client.set_flow_run_state(run_id, Crashed(), force=True)
+                return f"a worker was lost: it took a batch, and did not start it in {settings.wait_seconds:g} s"
             time.sleep(_POLL_SECONDS)
-        raise self._deserted
 
     @cached_property
     def _deployment(self) -> UUID:

@@ -35,22 +35,25 @@ def latest_entries(connection: Connection) -> dict[str, JobEntry]:
     return {row[1]: JobEntry._make(row) for row in connection.execute(query).fetchall()}
 
 
+def was_cut_off(connection: Connection, job: str) -> bool:
+    """Whether the run before this one never ended."""
+    query = "SELECT ended_at FROM job_log WHERE job = ? ORDER BY entry DESC LIMIT 1 OFFSET 1"
+    return connection.execute(query, [job]).fetchall() == [(None,)]
+
+
 def latest_failures(connection: Connection, count: int) -> list[JobEntry]:
     query = "FROM job_log WHERE len(problems) > 0 ORDER BY entry DESC LIMIT ?"
     return list(map(JobEntry._make, connection.execute(query, [count]).fetchall()))
 
 
-def unannounced_regressions(connection: Connection) -> list[Row]:
-    """A class that has swallowed an announced one is not announced again."""
+def regressions(connection: Connection) -> list[Row]:
+    """`announced` lists the releases that events have named for the class, or for one that was merged into it."""
     query = """
         SELECT class_id, regressed_in, reason, title, kind, profile, issues, reporters,
-               (SELECT url FROM issues WHERE issue_key = representative_key) AS url
-        FROM classes JOIN class_status USING (class_id)
-        WHERE status = 'regressed' AND (class_id, regressed_in) NOT IN (
-            SELECT (coalesce(r.class_id, a.class_id), release)
-            FROM announcements a LEFT JOIN redirects r ON r.old_id = a.class_id
-        ) AND (class_id, regressed_in) NOT IN (SELECT (class_id, release) FROM announcements)
-        ORDER BY class_id"""
+               (SELECT url FROM issues WHERE issue_key = representative_key) AS url,
+               (SELECT coalesce(list(release), []) FROM announcements a LEFT JOIN redirects r ON r.old_id = a.class_id
+                WHERE classes.class_id IN (a.class_id, r.class_id)) AS announced
+        FROM classes JOIN class_status USING (class_id) WHERE status = 'regressed' ORDER BY class_id"""
     return select(connection, query)
 
 

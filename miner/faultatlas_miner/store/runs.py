@@ -38,12 +38,20 @@ def load_log(connection: Connection, profile: str) -> tuple[list[Row], list[Row]
     )
 
 
-def minimized(connection: Connection) -> set[str]:
-    return {row["repro_id"] for row in select(connection, "SELECT repro_id FROM minimal_scripts")}
+def keep_minimal_scripts(connection: Connection, passes_on: Mapping[str, str]) -> set[str]:
+    """Delete those that were not made to pass on the release that is given for them. Returns the others' ids."""
+    stored = dict(connection.execute("SELECT repro_id, passes_on FROM minimal_scripts").fetchall())
+    stale = [repro_id for repro_id, release in stored.items() if passes_on.get(repro_id, release) != release]
+    if stale:
+        connection.execute("DELETE FROM minimal_scripts WHERE list_contains(?, repro_id)", [stale])
+    return stored.keys() - stale
 
 
-def releases_tried(connection: Connection, profile: str) -> set[str]:
-    query = "SELECT DISTINCT release FROM run_log JOIN repro_scripts USING (repro_id) WHERE profile = ?"
+def releases_run(connection: Connection, profile: str) -> set[str]:
+    """Those on which some script has been started."""
+    query = """
+        SELECT DISTINCT release FROM run_log JOIN repro_scripts USING (repro_id)
+        WHERE profile = ? AND obstacle IS NULL"""
     return {row["release"] for row in select(connection, query, profile)}
 
 

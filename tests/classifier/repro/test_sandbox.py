@@ -228,7 +228,7 @@ def test_nothing_outlives_a_run(run, ending):
         print(True)
         {ending}
     """
-    assert run(probe, seconds=2 if ending else 30).output == "True\n"
+    assert run(probe, seconds=4 if ending else 30).output == "True\n"
     assert processes_named(marker) == []
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from faultatlas_flows import steps
+from faultatlas_flows import classifying
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.ingest import ingest
 from faultatlas_miner.records import Issue
@@ -17,7 +17,7 @@ def classified_store(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("classified"))
     issues = (Issue(body, repo=REPO, number=number) for number, body in enumerate(EARLIER, 1))
     ingest(workspace.store, issues, workspace.profiles)
-    steps.classify(workspace)
+    classifying.classify(workspace)
     return workspace.store.path
 
 

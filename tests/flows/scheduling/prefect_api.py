@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from faultatlas_flows.scheduling.api import NO_TELEMETRY
 from tests.github.fixtures import free_port
@@ -51,6 +52,11 @@ class Api:
         self.url = url
         self._session = requests.Session()
         self._session.trust_env = False
+        # Prefect answers 503 while its database is busy, and expects to be asked again.
+        retry = Retry(
+            total=50, connect=0, status_forcelist=[503], allowed_methods=None, backoff_factor=0.1, backoff_max=1
+        )
+        self._session.mount("http://", HTTPAdapter(max_retries=retry))
 
     def post(self, path, **body):
         # A connection of its own each time, since the server closes idle ones.

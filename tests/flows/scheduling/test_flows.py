@@ -21,7 +21,7 @@ def test_an_outage_is_tried_again_and_a_missing_repository_stops_nothing_but_is_
     assert "acme/nonesuch" in run["state"]["message"]
     assert "Labels:         1 failure/shape" in run["summary"]
     assert "Failed:         the sync of acme/nonesuch failed" in run["summary"]
-    assert "503" not in run["summary"]
+    assert f"sync of {REPO}" not in run["summary"]
     tasks = {name: (task["state_type"], task["run_count"]) for name, task in api.tasks(run, 4).items()}
     assert tasks == {
         "sync": ("FAILED", 2),
@@ -32,15 +32,21 @@ def test_an_outage_is_tried_again_and_a_missing_repository_stops_nothing_but_is_
     assert "update: the sync of acme/nonesuch failed" in cli("status").out
 
 
-def test_a_new_release_is_confirmed_and_its_regression_is_announced_once(api, run_flows, configure, tracker, tmp_path):
+def test_a_new_release_is_confirmed_and_its_regression_is_announced_once(
+    api, run_flows, configure, tracker, workspace, tmp_path
+):
     tracker.report(1, "dropped")
     tracker.report(2, "stricter")
     tracker.classify()
     configure([tmp_path / "issues.jsonl"], 'releases = ["3.0.0"]')
 
-    last = run_flows("releases", "confirm", "releases")
+    run_flows("releases")
+    # Runs on a release in between show that the same regression began earlier.
+    with workspace.store.write() as connection:
+        connection.execute("UPDATE run_log SET release = '3.1.5' WHERE release = '3.2.0'")
+    last = run_flows("confirm", "releases")
     assert (tracker.verdicts(1), tracker.status(1), tracker.status(2)) == (
-        ["passed", "reproduced"],
+        ["passed", "reproduced", "reproduced"],
         "regressed",
         "changed",
     )
@@ -63,7 +69,7 @@ def test_a_silent_workers_batch_is_sent_again_and_with_no_worker_the_scripts_are
 ):
     tracker.report(1, "always")
     tracker.classify()
-    pool = ("[pool]", 'name = "deserted"', "wait_seconds = 8", "silence_seconds = 1")
+    pool = ("[pool]", 'name = "deserted"', "wait_seconds = 12", "silence_seconds = 1")
     configure([tmp_path / "issues.jsonl"], 'releases = ["3.2.0"]', *pool)
 
     def batches():

@@ -4,6 +4,7 @@ import json
 import signal
 import threading
 import tomllib
+from contextlib import suppress
 
 import psutil
 import requests
@@ -13,6 +14,12 @@ from tests.github.fixtures import REPO
 from tests.github.server import TOKEN
 
 BY_HAND = [f'{job} = ""' for job in ("confirm", "releases", "report")]
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def test_a_new_issue_becomes_a_class_a_label_a_workers_verdict_and_a_line_in_the_report(
@@ -78,8 +85,13 @@ def test_a_new_issue_becomes_a_class_a_label_a_workers_verdict_and_a_line_in_the
     assert TOKEN not in json.dumps([batches, api.find("deployments"), api.find("logs")])
 
 
-def test_the_local_server_has_a_password_and_does_not_outlive_even_a_kill(configure, workspace, tmp_path):
-    configure([REPO], "[schedule]", 'update = ""', *BY_HAND)
+def test_the_local_server_has_a_password_and_neither_it_nor_a_run_outlives_a_kill(
+    configure, workspace, rest_github, tmp_path
+):
+    configure([REPO], "[schedule]", *BY_HAND)
+    (workspace.home / "prefect").mkdir(mode=0o755)
+    asked, over = threading.Event(), threading.Event()
+    rest_github.intercept = lambda _: asked.set() or (over.wait() and None)
     settings = environment(PREFECT_HOME=tmp_path / "unused")
     log = tmp_path / "log"
     with (
@@ -96,10 +108,13 @@ def test_the_local_server_has_a_password_and_does_not_outlive_even_a_kill(config
         assert session.post(url).status_code == 401
         assert len(session.post(url, auth=tuple(login)).json()) == 4
         assert (workspace.home / "prefect").stat().st_mode & 0o077 == 0
-        [local] = psutil.Process(server.pid).children()
-        assert local.environ()["PREFECT_SERVER_ANALYTICS_ENABLED"] == "false"
+        eventually(asked.is_set)
+        children = psutil.Process(server.pid).children()
+        assert [child.environ()["DO_NOT_TRACK"] for child in children] == ["1", "1"]
         server.send_signal(signal.SIGKILL)
-        eventually(lambda: not local.is_running() or local.status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda: not any(map(is_alive, children)))
+        over.set()
+    assert not (workspace.home / "prefect/profiles.toml").exists()
 
 
 def test_what_a_killed_server_left_is_cleared_when_the_next_one_starts(api, configure, tmp_path):

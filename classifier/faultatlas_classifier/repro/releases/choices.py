@@ -11,13 +11,14 @@ from pathlib import Path
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from faultatlas_classifier.repro.options import ConfirmSettings, Notify
+from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_classifier.repro.releases.index import configured_index, versions_on
 from faultatlas_classifier.repro.releases.recipes import Recipe, release_order
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
 from faultatlas_classifier.repro.sandbox.interpreters import describe
 from faultatlas_classifier.repro.sandbox.launcher import Unavailable
 from faultatlas_miner.errors import FaultatlasError, UsageError
+from faultatlas_miner.progress import Notify
 
 INSTALLED = "installed"
 _WORDS = (INSTALLED, "latest", "all", "nightly")

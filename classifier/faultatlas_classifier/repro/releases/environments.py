@@ -10,7 +10,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from faultatlas_classifier.repro.options import ConfirmSettings, Notify
+from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_classifier.repro.releases import conda
 from faultatlas_classifier.repro.releases.choices import Release, nightly_index
 from faultatlas_classifier.repro.releases.index import configured_index
@@ -18,6 +18,7 @@ from faultatlas_classifier.repro.releases.recipes import Build, Recipe, release_
 from faultatlas_classifier.repro.releases.shelf import Shell, Slot, slots_in
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
 from faultatlas_classifier.repro.sandbox.launcher import Unavailable
+from faultatlas_miner.progress import Notify
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from faultatlas_classifier.repro.options import ConfirmSettings, Notify
+from faultatlas_classifier.repro.options import ConfirmSettings
 from faultatlas_classifier.repro.releases.choices import INSTALLED, published, resolve
 from faultatlas_classifier.repro.releases.environments import cached_environments
 from faultatlas_classifier.repro.releases.recipes import Recipe, release_order
 from faultatlas_classifier.repro.releases.shelf import Slot
+from faultatlas_miner.progress import Notify
 
 
 class Entry(NamedTuple):

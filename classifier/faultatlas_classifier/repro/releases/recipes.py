@@ -1,17 +1,16 @@
 """A framework's recipe: how its releases are installed, and how its scripts are recognised."""
 
 import re
-import tomllib
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
-from faultatlas_miner.errors import FaultatlasError
+from faultatlas_miner.toml_files import load_model
 
 Range = Annotated[SpecifierSet, PlainValidator(lambda text: SpecifierSet(str(text))), PlainSerializer(str)]
 
@@ -95,13 +94,6 @@ def load_recipe(profile: str, folder: Path | None = None) -> Recipe | None:
     """A profile's recipe, from `releases/` in a workspace's folder of profiles, else the bundled one."""
     for profiles in filter(None, (folder, files("faultatlas_data") / "profiles")):
         file = profiles / "releases" / f"{profile}.toml"
-        if not file.is_file():
-            continue
-        try:
-            return Recipe.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise FaultatlasError(f"{file}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
-        except ValueError as error:
-            raise FaultatlasError(f"{file}: {error}") from error
+        if file.is_file():
+            return load_model(file, Recipe)
     return None

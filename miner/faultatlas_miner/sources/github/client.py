@@ -12,6 +12,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 import requests
 
 from faultatlas_miner.parse.redaction import redact
+from faultatlas_miner.progress import Notify
 from faultatlas_miner.sources.github import limits
 from faultatlas_miner.sources.github.auth import App, Credentials, credentials_for
 from faultatlas_miner.sources.github.errors import GitHubError, QueryError
@@ -46,9 +47,7 @@ class _AgainError(Exception):
 
 
 class Client:
-    def __init__(
-        self, host: Host, credentials: Credentials | None, notify: Callable[[str], None], max_wait: float
-    ) -> None:
+    def __init__(self, host: Host, credentials: Credentials | None, notify: Notify, max_wait: float) -> None:
         """`notify` is told of each pause. A rate limit that lasts longer than `max_wait` seconds is an error."""
         self.host, self.credentials, self.notify, self._max_wait = host, credentials, notify, max_wait
         self.requests = 0
@@ -61,7 +60,7 @@ class Client:
         self._session.auth = lambda request: request
 
     @classmethod
-    def for_repo(cls, repo: str, notify: Callable[[str], None], max_wait: float) -> Self:
+    def for_repo(cls, repo: str, notify: Notify, max_wait: float) -> Self:
         return cls(Host.from_environment(), credentials_for(checked_repo(repo)), notify, max_wait)
 
     def get(self, path: str, **parameters: object) -> Reply:

@@ -46,6 +46,7 @@ CREATE TABLE attempts (
 CREATE TABLE minimal_scripts (
     repro_id VARCHAR NOT NULL,
     release VARCHAR NOT NULL,
+    passes_on VARCHAR, -- the release after the fix, or before the regression
     code VARCHAR NOT NULL
 );
 
