@@ -39,7 +39,7 @@ _HEAP_DAMAGE = re.compile(
     r"^(?:free|malloc\w*|munmap_chunk|realloc)\(\)|double free|^corrupted (?:size|double|top|unsorted)"
     r"|Sanitizer|stack smashing"
 )
-_DIRECTORIES = re.compile(r"(?<![\w.@~:+-])(?:[\w.@~:+-]*+[/\\])++|\d+|[‘’'`\"]| \[\S+\]$")
+_DIRECTORIES = re.compile(r"(?<![\w.@~:+-])(?>(?:[\w.@~:+-]*+[/\\])+)|\d+|[‘’'`\"]| \[\S+\]$")
 _PYTHONS_ERRORS = {name for name in dir(builtins) if name.endswith("Error")} - {"SystemError", "RuntimeError"}
 _FAMILIES = {
     "IOError": "OSError",

@@ -16,7 +16,7 @@ _VALUES = tuple(
     for pattern in (
         r"<[^<>]{1,200} at 0x\w+>",
         # paths
-        r"(?<![\w.~:/\\-])(?:[\w.~:-]*+[/\\]){2,}+[\w.~:-]*|(?<![\w.~-])[\w.~-]++[/\\][\w-]*[\d_.][\w.-]*\w",
+        r"(?<![\w.~:/\\-])(?>(?:[\w.~:-]*+[/\\]){2,})[\w.~:-]*|(?<![\w.~-])[\w.~-]++[/\\][\w-]*[\d_.][\w.-]*\w",
         # data types
         r"\b(?:(?:paddle|torch|tf|np|numpy|VarType)\.)?(?i:u?int|b?float|complex|fp|bf)\d{1,3}(?:_t|_ref)?\b",
         r"\b(?:double|float|long|int|bool)\b(?![(])|\b(?:None|nan|inf)\b(?=[,\])])|\?(?=[,\])])",

@@ -32,7 +32,9 @@ def attach(workspace: Workspace, path: Path, issue: str | None, class_id: str | 
         # A script is tied to a class through one of its issues, which stays what it is when classes change.
         issues = queries.issues_named(connection, issue, str(Path(issue).resolve())) if issue else []
         issues = queries.issue_standing_for(connection, current_id(connection, class_id)) if class_id else issues
-    if issue and len(issues) != 1:
+    if issue and not issues:
+        raise UsageError(f"no stored issue is named {issue}")
+    if issue and len(issues) > 1:
         raise UsageError(f"{issue} names {len(issues)} stored issues: give one as OWNER/REPO#NUMBER")
     repro = _read(workspace, path, issues[0]["profile"] if issues else profile)
     if issues and not issues[0]["classified"] and not (states_a_check(repro.code) or repro.header.expect):

@@ -43,7 +43,9 @@ def examine(workspace: Workspace) -> Iterator[Check]:
         if found[-1].result == "failed":
             return
     yield from _guarded("token", "Correct that variable.", _token, workspace)
-    yield from _guarded("prefect", "Start that server, or correct or unset PREFECT_API_URL.", _prefect, workspace)
+    yield from _guarded(
+        "prefect", "Start that server, or correct PREFECT_API_URL or Prefect's profile.", _prefect, workspace
+    )
     yield from _guarded("sandbox", "Correct the recipe or the release that the message names.", _lab, workspace)
 
 

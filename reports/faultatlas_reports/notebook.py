@@ -5,6 +5,7 @@ import errno
 import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,8 +32,9 @@ def execute(folder: Path, week: Week | None) -> list[str]:
     notebook = nbformat.reads(template, as_version=4)  # type: ignore[no-untyped-call]
     [parameters] = _tagged(notebook, "parameters")
     parameters.source = f'WEEK = "{week}"' if week else "WEEK = None"
-    with TemporaryDirectory(dir=_SOCKETS) as scratch:
-        _run(notebook, folder, Path(scratch))
+    # In the main thread, nbclient would take over Ctrl-C and SIGTERM, and never give them back.
+    with TemporaryDirectory(dir=_SOCKETS) as scratch, ThreadPoolExecutor(1) as aside:
+        aside.submit(_run, notebook, folder, Path(scratch)).result()
     for cell in notebook.cells:
         if cell.cell_type == "code":
             # A library's warnings name the paths of this machine.

@@ -123,6 +123,7 @@ def test_decisions_travel_through_a_file(tracker, tmp_path, monkeypatch):
     assert tracker.show(ids[4])["title"] != "Wrong"
     assert tracker.run("decisions", "export").out == text
     assert tracker.run("decisions").out.count("undone") == 1
+    assert [row["undone"] for row in tracker.run("decisions", "--json").rows] == [False, False, True]
 
 
 def test_wrong_calls_decide_nothing(tracker, cli, tmp_path):

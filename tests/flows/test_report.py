@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 from pathlib import Path
 
 import pandas as pd
@@ -51,7 +52,9 @@ def test_a_chosen_week_reaches_the_notebook(workspace: Workspace, cli, monkeypat
     tracker = Tracker(workspace)
     tracker.history("a", [1, 0, 1])
     tracker.save()
+    usual = signal.signal(signal.SIGTERM, callers := lambda *_: None)
     page = Path(cli("report", "--week", "2024-W19").out.strip())
+    assert signal.signal(signal.SIGTERM, usual) is callers
     assert page.parent.name == "2024-W19"
     assert "<h1>No issues this week</h1>" in page.read_text(encoding="utf-8")
 

@@ -64,7 +64,7 @@ def test_an_attached_script_confirms_until_it_is_removed(tracker, script, tie):
         ("def", [], "compiles"),
         ("", [], "compiles"),
         ("# /// repro\n# expect = '('\n# ///\nint()", [], "header"),
-        ("int()", ["--issue=9"], "0 stored issues"),
+        ("int()", ["--issue=9"], "no stored issue"),
         ("print(paddle.half(3))", ["--issue=1"], "assertion"),
     ],
 )

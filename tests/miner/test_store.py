@@ -70,3 +70,9 @@ def test_a_newer_store_is_left_as_it_is(log, tmp_path):
 def test_a_folder_whose_name_duckdb_cannot_take(tmp_path):
     with pytest.raises(FaultatlasError, match="needs a path in UTF-8"):
         count(Store(tmp_path / os.fsdecode(b"\xb6") / "s.duckdb"))
+
+
+@pytest.mark.parametrize(("message", "raised"), [("Query interrupted", KeyboardInterrupt), ("other", RuntimeError)])
+def test_what_duckdb_makes_of_ctrl_c_becomes_an_interrupt_again(tmp_path, message, raised):
+    with pytest.raises(raised), Store(tmp_path / "s.duckdb").read():
+        raise RuntimeError(message)

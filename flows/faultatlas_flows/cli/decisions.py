@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from faultatlas_flows.cli import arguments
-from faultatlas_flows.cli.console import print_table, tell
+from faultatlas_flows.cli.console import print_json, print_table, tell
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.errors import FaultatlasError
 from faultatlas_miner.text import escaped
@@ -72,8 +72,13 @@ def undo(decision_id: Annotated[str | None, typer.Argument(metavar="[DECISION]",
 
 
 @log.callback(invoke_without_command=True)
-def list_decisions(context: typer.Context) -> None:
-    if context.invoked_subcommand is None:
+def list_decisions(context: typer.Context, as_json: arguments.AsJson = False) -> None:
+    if context.invoked_subcommand:
+        return
+    if as_json:
+        for decision in _stored():
+            print_json(decision.model_dump(mode="json"))
+    else:
         cells = [
             (d.decision_id, f"{d.made_at:%Y-%m-%d %H:%M}", "undone" if d.undone else "", d.summary) for d in _stored()
         ]

@@ -1,5 +1,8 @@
 """`faultatlas import`, `run` and `demo`"""
 
+import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,7 +60,10 @@ def demo() -> None:
 
     home = Workspace.from_environment().home / "demo"
     _conclude(_run_here(Job("run", home, (sample.ISSUES,), repo=sample.REPO)))
-    tell(f"These issues are synthetic. To explore them, set FAULTATLAS_HOME={home} and try `faultatlas classes`.")
+    command = shlex.quote("faultatlas" if shutil.which("faultatlas") else sys.argv[0])
+    tell(
+        f"These issues are synthetic. To explore them, try: FAULTATLAS_HOME={shlex.quote(str(home))} {command} classes"
+    )
 
 
 @app.command("import")

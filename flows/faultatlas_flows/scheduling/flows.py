@@ -1,6 +1,7 @@
 """Each job as a Prefect flow, with one task per step."""
 
 import os
+import signal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -87,6 +88,8 @@ def _scheduled(name: JobName, home: Path) -> Ending:
     if server := os.environ.get(SERVER_PID):
         # It holds the token, and must not go on labelling once its server has been killed.
         end_with(int(server))
+        # Ctrl-C reaches this process too, and it is the server's to act on.
+        signal.signal(signal.SIGINT, lambda *_: None)
     try:
         job = Job(name, home, *required_sources(Workspace(home)))
     except FaultatlasError as error:

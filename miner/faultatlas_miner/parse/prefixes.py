@@ -29,7 +29,7 @@ _PREFIXES = (
 )
 # The lookahead turns most lines away before any alternative is tried.
 _PREFIX = re.compile(
-    rf"\n(?=[ \t]*+(?:[>│|\[\d]|[A-Z][/ ]|[A-Z][a-z][a-z] [A-Z]))(?:[ \t]*+(?:{'|'.join(_PREFIXES)}) ?)++"
+    rf"\n(?=[ \t]*+(?:[>│|\[\d]|[A-Z][/ ]|[A-Z][a-z][a-z] [A-Z]))(?>(?:[ \t]*+(?:{'|'.join(_PREFIXES)}) ?)+)"
 )
 _INLINE_RANK = re.compile(rf" (?<=\S )(?={_MPI}|{_RANK})")
 _RANKED_LINE = re.compile(r"^[^\n]{0,60}?\[(\d{1,6},\d{1,5}(?=\]<std|\]:)|(?:rank|default)\d{1,5})\].*\n", re.M)

@@ -3,7 +3,7 @@
 import re
 
 _CLOSERS = {"`": "`", '"': '"', "“": "”", "*": "*", "「": "」", "【": "】"}
-_QUOTED = re.compile(r'(?: "[^" ][^"]*+"|[^"])*+')
+_QUOTED = re.compile(r'(?>(?: "[^" ][^"]*+"|[^"])*)')
 _INTO_CHINESE = re.compile(r"(?<=[A-Za-z0-9.)\]'!])[ `]{0,3}[,，。；？！（]?(?=[\u4e00-\u9fff])|[，。？]\s*$")
 _ENDS_IN_CHINESE = re.compile(r"[\u4e00-\u9fff]{2}[^\s/\\'\"]*$")
 # A program says "please" and "you", but it does not speak of itself, ask for help or thank anyone.

@@ -23,7 +23,7 @@ _TOKENS = {
         "Authorization",
         "authorization",
     ): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
-    ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?:\s|\\n){0,8}+(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}+)",
+    ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?>(?:\s|\\n){0,8})(?>(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}))",
     ("://",): r"://[^\s/:@]{0,100}+:([^\s/]{1,200})@",
     (
         "Signature=",
@@ -63,8 +63,8 @@ _QUOTE = r"""(?:\\?['"`]|&quot;|&#39;)"""
 _ASSIGNED = re.compile(
     rf"(?P<suffix>_[A-Z_]{{1,30}}+|[_ ]?(?i:key|id|access_key)\b)?{_QUOTE}?[\]*]{{0,2}}(?:: ?str(?= ?=))?"
     r"(?P<sign>[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S{0,200}\d))\*{0,2}[ \t]{0,3}+)(?:\x1b?\[[\d;]{1,12}m)?"
-    rf"""(?:b?{_QUOTE}(?P<quoted>(?:[^'"`\n\\&]|&(?!quot;|#39;)){{4,2000}}+)"""
-    r"""|(?P<bare>(?:[^\s'"`,;&()\[\]{}<>\x1b]|&(?!\w+=)){4,2000}+)(?![(\[]))"""
+    rf"""(?:b?{_QUOTE}(?P<quoted>(?>(?:[^'"`\n\\&]|&(?!quot;|#39;)){{4,2000}}))"""
+    r"""|(?P<bare>(?>(?:[^\s'"`,;&()\[\]{}<>\x1b]|&(?!\w+=)){4,2000}))(?![(\[]))"""
 )
 _NAME_IN_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]*:?")
 _NO_SECRET = re.compile(r"[<\[{].*[>\]}]|\$[A-Z_]+|\*+|-?[\d.]{1,5}|None|null|[Tt]rue|[Ff]alse|bytes|string|Optional")

@@ -32,7 +32,7 @@ _OTHER_LANGUAGES = {
 # Three literal characters let `re` skip ahead, which "`{3,}" does not.
 _FENCE = re.compile("````*+")
 _IMPORT = re.compile(
-    r"\n[ \t]{0,16}+(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*+[ \t]*+[\n;#]|from [\w.]+ import [\w(*])"
+    r"\n[ \t]{0,16}+(?:import [\w.]+(?: as \w+)?(?>(?:, ?[\w.]+(?: as \w+)?)*)[ \t]*+[\n;#]|from [\w.]+ import [\w(*])"
 )
 _PROMPT = re.compile(r"\n[ \t]{0,16}+(?:>>>|In \[\d+\]:) ")
 _SESSION_LINE = re.compile(r"\n[ \t]{0,16}+(?:>>>|\.\.\.:?|In \[\d+\]:)(?: ([^\n]*)|(?=\n))")

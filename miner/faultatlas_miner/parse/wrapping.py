@@ -8,7 +8,7 @@ from faultatlas_miner.parse.rewriting import Rewritten
 
 _FRAME_TAIL = r'", line \d+(?:,? in\b|, column|\s*\n(?! *in \S+\s*\n|\d*, in ))'
 _BROKEN_FRAME = re.compile(rf'File "(?![^"\n]{{1,400}}+{_FRAME_TAIL})([^"\n]{{0,400}}+(?:"[^"\n]{{0,24}}+)?)\n')
-_BROKEN_PATH = re.compile(r'File "[^"\n]{0,400}+(?:\n[^"\n]{0,400}+){1,3}+"(?=,|\n)')
+_BROKEN_PATH = re.compile(r'File "[^"\n]{0,400}+(?>(?:\n[^"\n]{0,400}+){1,3})"(?=,|\n)')
 _BROKEN_TAIL = re.compile(r'"(?=[, line\d]{0,16}\n)\n?,\n? ?\n?l\n?i\n?n\n?e\n? ?\n?\d+(?:\n\d+)?\n?,\n? ?\n?i\n?n\b')
 _BACKSLASH = re.compile(r"\\\n(?<=[^\n]{58}\S\\\n)(?=\S)|\\\n(?<=[^\n]{58} \\\n)(?=[a-z])")
 _NEW_LINE = r'[ \t]*\n|  |\t|File "|Traceback|[\w.]*(?:Error|Exception):|\d+  |#\d|```|---|\*\*\*'

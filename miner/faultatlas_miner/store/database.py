@@ -63,6 +63,11 @@ class Store:
                 yield
         except Timeout:
             raise FaultatlasError(f"{self.path} has been in use for {LOCK_TIMEOUT_SECONDS} s") from None
+        except RuntimeError as error:
+            # DuckDB swallows the Ctrl-C or the SIGTERM that stops a query.
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
             if full := next((cause for cause in _NO_SPACE if cause in str(error)), None):
                 raise FaultatlasError(

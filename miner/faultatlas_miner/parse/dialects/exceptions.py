@@ -17,7 +17,7 @@ _DOCSTRING = re.compile(r"Raises:?\s*\n(?:[ \t]+\S[^\n]*\n)*[ \t#*-]*`?$")
 _CONDITION = re.compile(r"[ `*]*(?:[Ii]f|[Ww]hen|[Ii]n case)\b")
 _METRIC = re.compile(r" ?-?\d+\.\d+(?:e-?\d+)?(?:[,;]|\s+-|[ \t]*\n| \w+:)")
 _CLASSES = tuple(name for name in dir(builtins) if name.endswith("Error"))
-_NAME = r"(?:[A-Za-z_]\w{0,60}+\.){0,12}+(?P<name>\w{0,80}(?:Error|Exception|NotMet|Interrupt|Iteration))"
+_NAME = r"(?>(?:[A-Za-z_]\w{0,60}+\.){0,12})(?P<name>\w{0,80}(?:Error|Exception|NotMet|Interrupt|Iteration))"
 
 
 def is_mention(text: str, start: int) -> bool:
@@ -81,7 +81,7 @@ RULES = (
         r"(?:terminate called after throwing an instance of ['‘]|terminating (?:with"
         r"|due to) uncaught exception of type )"
         r"(?P<name>\w{1,80}(?:::\w{1,80}){0,8})[^\s:]{0,200}(?P<what>: |\s+"
-        r"(?:terminate called recursively\s+)*+what\(\):)?",
+        r"(?>(?:terminate called recursively\s+)*)what\(\):)?",
         _read_thrown,
     ),
     Rule(

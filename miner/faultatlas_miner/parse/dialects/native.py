@@ -13,7 +13,7 @@ _NEXT = (
 )
 _REST_OF_FRAME = re.compile(rf"\n|{_NEXT}")
 _GDB_WRAP = re.compile(r"\n\s{0,40}(?:at \S+:\d+|from \S+|\(?[\w@]+=[^\n]{0,2000}|\([^\n]{0,2000})(?=\s)")
-_VARIABLES = re.compile(r"(?:\n[ \t]++(?:\w+ = |\w[^\n=]{0,200} = |[{}])[^\n]*+)++")
+_VARIABLES = re.compile(r"(?>(?:\n[ \t]++(?:\w+ = |\w[^\n=]{0,200} = |[{}])[^\n]*+)+)")
 _SOURCE = re.compile(r"(?:\s|^)([^\s()]{1,400}\.[a-zA-Z+]{1,4}):(\d{1,9})(?::\d+)?(?:[\s`]|$)")
 _LIBRARY = re.compile(r"\sfrom (\S+)|\((?:0x\w+ in )?(/[^\s+()]+)(?:\+0x\w+)?\)")
 _FRAME_NUMBERS = tuple(f"#{digit}" for digit in range(10))
@@ -191,7 +191,7 @@ RULES = (
     ),
     Rule(
         ("*** Begin stack trace ***",),
-        r"\*\*\* Begin stack trace \*\*\*\n((?:(?!\*\*\*)[^\n]{0,4000}+\n){1,200}+)(?=\*\*\* End stack)",
+        r"\*\*\* Begin stack trace \*\*\*\n((?>(?:(?!\*\*\*)[^\n]{0,4000}+\n){1,200}))(?=\*\*\* End stack)",
         _read_bare_list,
     ),
     Rule(

@@ -10,7 +10,7 @@ _FUNCTION = rf"(?P<function><[^<>\n]{{1,40}}>|[\w.<>]{{1,200}}+)?(?: ?{_ARGUMENT
 _ARROW = r"-{1,6}> {0,3}(?P<marked>\d{1,7})(?= |\n)(?: +(?P<code>[^\n]{1,300}+)(?=\n))?"
 # Numbered source rows surround the one with the arrow. Taking them here keeps what they say from being read as errors.
 _ROWS_ABOVE = r"\s++(?:\d{1,7}\s(?:(?!\.py in |> in |File [/~]).|\n(?=\s{0,20}+[-\d(>])){0,2500}?)??"
-_ROWS_BELOW = re.compile(r"(?:\n\s{0,12}+(?:\d{1,7}(?: [^\n]{0,300}+)?|\(\.\.\.\)[^\n]{0,40}+)(?=\n)){1,60}+")
+_ROWS_BELOW = re.compile(r"(?>(?:\n\s{0,12}+(?:\d{1,7}(?: [^\n]{0,300}+)?|\(\.\.\.\)[^\n]{0,40}+)(?=\n)){1,60})")
 _FLATTENED_REST = re.compile(r" \d{1,7} |\S+\.py in |<ipython|File [/~]|[\w.]+(?:Error|NotMet): ")
 
 

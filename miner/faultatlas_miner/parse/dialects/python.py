@@ -20,7 +20,7 @@ _AFTER_PATH = (
 _INLINE_CODE = re.compile(rf" +(?!{_NOT_CODE})([^\n]{{1,300}}?)(?: [~^]+)?(?= +{_NOT_CODE}|\n)")
 _MARKED_CODE = re.compile(r"(?:\n(?!\s*File )[^\n]{0,300}){0,4}?\n[ \t]*([^\n]{1,300})\n[ \t]*~+ <--- HERE")
 _ODD_EXCEPTION = re.compile(
-    r"\s{1,8}?(?<=\n)((?:\w+\.)*+[A-Z]\w*[a-z]\w*|(?:\w+\.)++[a-z]+(?=:))(?::(?= )|(?=[ \t`]*\n))"
+    r"\s{1,8}?(?<=\n)((?>(?:\w+\.)*)[A-Z]\w*[a-z]\w*|(?>(?:\w+\.)+)[a-z]+(?=:))(?::(?= )|(?=[ \t`]*\n))"
 )
 _STARLARK_ERROR = re.compile(r"\n\n?(?:Error(?: in \w+)?: )?(?=[^\s`])")
 _DEFINITION = re.compile(r"\n\s*def (\w+)\(")
