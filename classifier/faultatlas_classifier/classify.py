@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 
 from faultatlas_classifier.curation import curate
 from faultatlas_classifier.decisions import load_decisions
@@ -47,6 +48,8 @@ def classify(store: Store, profiles: Profiles, proven: Proven | None = None, pro
 
         fresh: list[tuple[str, str, str, str]] = []
         for rows in gather(store, profiles, pending):
+            # scikit-learn takes most of a second to load, which the workers can spend on the other batches.
+            import_module("faultatlas_classifier.clustering")
             fresh += rows
             progress(len(fresh), len(pending))
         edited = {issue.key for issue in pending if issue.edited}

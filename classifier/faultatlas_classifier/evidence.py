@@ -64,7 +64,8 @@ def gather(store: Store, profiles: Profiles, pending: list[Pending]) -> Iterator
         return [(issue, found.get(issue.key) or quiet[issue.key]) for issue in batch]
 
     # Only a part of each body is looked at, so a batch can hold more issues than one that is parsed.
-    return map_batches(partial(_rows, profiles), map(load, batches(pending, lambda issue: issue.size // 4)))
+    planned = list(batches(pending, lambda issue: issue.size // 4))
+    return map_batches(partial(_rows, profiles), map(load, planned), len(planned))
 
 
 def _rows(profiles: Profiles, batch: list[tuple[Pending, list[Failure] | Issue]]) -> list[tuple[str, str, str, str]]:

@@ -76,6 +76,8 @@ def prose_kind(issue: Issue, screenshot_only: bool, rules: Rules) -> str | None:
         return None
     for text in texts:
         for kind, pattern in rules.prose:
+            if text.isascii() and not pattern.pattern.isascii():
+                continue
             if any(not _NEGATION.search(text, max(0, hit.start() - 20), hit.start()) for hit in pattern.finditer(text)):
                 return kind
     return "screenshot" if screenshot_only else None

@@ -32,5 +32,7 @@ def message_title(name: str, message: str, site: str) -> str:
 def _titled(name: str, text: str, message: str) -> str:
     # Masking may have left no word.
     text = text if re.search(r"\w\w", text) else hide_homes(message)
-    text = textwrap.shorten(text, _LONGEST, placeholder=" …") if " " in text[:_LONGEST] else text[:_LONGEST]
+    text = " ".join(text.split())
+    if len(text) > _LONGEST:
+        text = textwrap.shorten(text, _LONGEST, placeholder=" …") if " " in text[:_LONGEST] else text[:_LONGEST]
     return ": ".join(filter(None, (name, text))) or "Stack without an error"

@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 _BATCH_CHARACTERS = 5_000_000
 _COST_OF_AN_ISSUE = 500
 _COST_OF_A_COMMENT = 100
+_FEWEST_FOR_WORKERS = 3
 _MOST_WORKERS = 32
 
 
@@ -62,11 +63,14 @@ def _start_worker(parent: int) -> None:
     end_with(parent)
 
 
-def map_batches(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Results in order. Only a few batches are in memory at once."""
+def map_batches(work: Callable[[Item], Result], items: Iterable[Item], count: int = 0) -> Iterator[Result]:
+    """Results in order. Only a few batches are in memory at once.
+
+    With their `count`, the workers can start while the first batches are still being made.
+    """
     items = iter(items)
-    first = list(islice(items, 3))
-    if len(first) < 3:
+    first = [] if count >= _FEWEST_FOR_WORKERS else list(islice(items, _FEWEST_FOR_WORKERS))
+    if max(count, len(first)) < _FEWEST_FOR_WORKERS:
         yield from map(work, first)
         return
     # loky's workers are neither forked from a process with DuckDB's threads nor made to import the caller's script.

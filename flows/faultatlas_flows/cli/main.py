@@ -1,5 +1,6 @@
 """The `faultatlas` command: its subcommands, and how it exits."""
 
+import gc
 import io
 import os
 import sys
@@ -26,7 +27,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     collect_less_often()
-    sys.exit(call(sys.argv[1:]))
+    status = call(sys.argv[1:])
+    # The collector would otherwise go through every object once more on the way out.
+    gc.freeze()
+    sys.exit(status)
 
 
 def call(arguments: list[str]) -> int:
