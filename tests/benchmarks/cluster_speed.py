@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.cluster_speed ISSUES
 
-Both start from the same parsed failures, in a new process. The baseline stores nothing, and finds no kinds or titles.
+Each runs in a new process. The baseline is handed one line of text per failure, stores nothing, and finds no kinds or
+titles. `classify` is timed whole, and again from its stored signatures, which is the nearer match to that work.
 """
 
 import argparse
@@ -41,8 +42,13 @@ def main():
         subprocess.run([FAULTATLAS, "import", issues], env=environment, check=True, capture_output=True)
         texts.write_text(json.dumps(found := [text for (text,) in rows(Workspace(Path(home)).store, TEXTS)]))
         ours = measure([FAULTATLAS, "classify"], environment)
-        theirs = measure([sys.executable, "-c", BASELINE, texts], environment)
-    print(f"{len(found):,} failures. classify: {ours}. Baseline: {theirs}. Ratio: {theirs.seconds / ours.seconds:.1f}")
+        rows(Workspace(Path(home)).store, "DELETE FROM classified; DELETE FROM refreshed")
+        again = measure([FAULTATLAS, "classify"], environment)
+        # Much of its time goes into getting memory, which a second run may find ready.
+        theirs = min(measure([sys.executable, "-c", BASELINE, texts], environment) for _ in range(3))
+    print(f"{len(found):,} failures. Baseline, best of three: {theirs}")
+    for name, cost in (("classify", ours), ("classify from signatures", again)):
+        print(f"{name}: {cost}, ratio {theirs.seconds / cost.seconds:.1f}")
 
 
 if __name__ == "__main__":
