@@ -142,14 +142,23 @@ def test_a_script_has_no_privileges(run):
     assert shown(run("import os; print(os.getuid())")) == (os.getuid() or harness.NOBODY)
 
 
+def test_a_python_built_for_old_systems_can_start_and_stop_a_sandbox(cold_plan, monkeypatch):
+    """conda's builds lack these."""
+    for name in ("os.memfd_create", "os.pidfd_open", "signal.pidfd_send_signal", "fcntl.F_ADD_SEALS"):
+        monkeypatch.delattr(name, raising=False)
+    assert run_cold(cold_plan, "print(6 * 7)").output == "42\n"
+    with Sandbox(cold_plan) as sandbox:
+        assert sandbox.run("import time; time.sleep(999)", seconds=3).stopped_by == "time"
+
+
 def test_calls_that_would_get_around_a_limit_are_refused(run):
     probe = """
-        import ctypes, os, socket
+        import ctypes, socket
         libc = ctypes.CDLL(None, use_errno=True)
         print([
             libc.unshare(0x10000000) and errno.errorcode[ctypes.get_errno()],
             libc.shmget(0, 4096, 0o600) and errno.errorcode[ctypes.get_errno()],
-            refusal(lambda: os.memfd_create("x")),
+            libc.memfd_create(b"x", 0) < 0 and errno.errorcode[ctypes.get_errno()],
             refusal(lambda: socket.socket(socket.AF_PACKET, socket.SOCK_RAW)),
         ])
     """

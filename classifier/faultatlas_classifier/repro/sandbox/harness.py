@@ -44,7 +44,7 @@ if sys.platform == "linux":
     _libc = ctypes.PyDLL(None, use_errno=True)
 
 
-def _call(function: str, *arguments: object) -> int:
+def call_libc(function: str, *arguments: object) -> int:
     words = [ctypes.c_ulong(value) if isinstance(value, int) else value for value in arguments]
     result: int = getattr(_libc, function)(*words)
     if result < 0:
@@ -60,11 +60,11 @@ def _lower(limit: int, value: int) -> None:
 
 def _drop_bounding_capabilities() -> None:
     for capability in range(int(Path("/proc/sys/kernel/cap_last_cap").read_text()) + 1):
-        _call("prctl", _PR_CAPBSET_DROP, capability, 0, 0, 0)
+        call_libc("prctl", _PR_CAPBSET_DROP, capability, 0, 0, 0)
 
 
 def _drop_capabilities() -> None:
-    _call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
+    call_libc("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
 
 
 def _enter(spec: dict[str, Any]) -> None:
@@ -101,7 +101,7 @@ def _fork_apart(clone: int) -> int:
 
     `fork` then `unshare` will not do: some releases start a thread after each fork, and `unshare` refuses threads.
     """
-    return _call("syscall", clone, _NEW_NAMESPACES | signal.SIGCHLD, 0, 0, 0, 0)
+    return call_libc("syscall", clone, _NEW_NAMESPACES | signal.SIGCHLD, 0, 0, 0, 0)
 
 
 def _furnish(disk_bytes: int, uid: int, gid: int) -> None:
@@ -115,8 +115,8 @@ def _furnish(disk_bytes: int, uid: int, gid: int) -> None:
     links = {link: os.path.realpath(link) for top in WRITABLE for link in Path(top).iterdir() if link.is_symlink()}
     options = f"size={disk_bytes},nr_inodes={MAX_FILES}".encode()
     for folder in WRITABLE:
-        _call("mount", b"tmpfs", folder.encode(), b"tmpfs", _NOSUID_NODEV, options)
-    _call("mount", b"proc", b"/proc", b"proc", _NOSUID_NODEV | _NOEXEC, None)
+        call_libc("mount", b"tmpfs", folder.encode(), b"tmpfs", _NOSUID_NODEV, options)
+    call_libc("mount", b"proc", b"/proc", b"proc", _NOSUID_NODEV | _NOEXEC, None)
     for folder in folders:
         Path(folder).mkdir()
     for link, target in links.items():
@@ -131,7 +131,7 @@ def _furnish(disk_bytes: int, uid: int, gid: int) -> None:
 def _filter_system_calls(program: bytes) -> None:
     instructions = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    _call("prctl", _PR_SET_SECCOMP, 2, header, 0, 0)
+    call_libc("prctl", _PR_SET_SECCOMP, 2, header, 0, 0)
 
 
 def _run_here(source: bytes) -> NoReturn:

@@ -17,6 +17,7 @@ from typing import BinaryIO, Self
 
 from faultatlas_classifier.repro.options import Limits
 from faultatlas_classifier.repro.sandbox import harness, view
+from faultatlas_classifier.repro.sandbox.descriptors import file_holding, kill_process, open_process
 from faultatlas_classifier.repro.sandbox.gpus import Gpu
 from faultatlas_classifier.repro.sandbox.interpreters import Interpreter
 from faultatlas_classifier.repro.sandbox.syscalls import MACHINES, clone_number, seccomp_program
@@ -106,13 +107,13 @@ class Sandbox:
         """End the run in progress. Any thread may call this."""
         if (init := self._init) is not None:
             with suppress(OSError):
-                signal.pidfd_send_signal(init, signal.SIGKILL)
+                kill_process(init)
 
     def run(self, code: str, seconds: float | None = None) -> Attempt:
         started = time.monotonic()
         reader, writer = _pipe()
         with reader:
-            with writer, _file_holding(code.encode(errors="replace")) as script, suppress(ConnectionError):
+            with writer, file_holding(code.encode(errors="replace")) as script, suppress(ConnectionError):
                 socket.send_fds(self._control, [harness.READY], [script.fileno(), writer.fileno()])
             output = bytearray()
             stopped_by = self._supervise(reader, output, started + (seconds or self.plan.limits.seconds))
@@ -173,7 +174,7 @@ class Sandbox:
         keep = self._resources.enter_context
         self._control, inside = socket.socketpair()
         keep(self._control).settimeout(STARTUP_SECONDS)
-        log = keep(_file_holding(bytes(_KEPT_TAIL)))
+        log = keep(file_holding(bytes(_KEPT_TAIL)))
         (info, info_writer), (gate, gate_opener) = _pipe(), _pipe()
         try:
             with info, gate_opener:
@@ -197,7 +198,7 @@ class Sandbox:
             passed = [control, info, *([gate] if _is_root() else [])]
 
             def holding(data: bytes) -> str:
-                passed.append(files.enter_context(_file_holding(data)).fileno())
+                passed.append(files.enter_context(file_holding(data)).fileno())
                 return str(passed[-1])
 
             command = _command(self.plan, holding, control, info, gate)
@@ -215,7 +216,7 @@ class Sandbox:
 
     def _adopt(self, pid: int) -> None:
         self._root = Path(f"/proc/{pid}/root")
-        self._init = os.pidfd_open(pid)
+        self._init = open_process(pid)
         self._resources.callback(os.close, self._init)
         # A namespace's first process ends after all the others.
         ended = select.poll()
@@ -276,17 +277,6 @@ def _is_root() -> bool:
 def _pipe() -> tuple[BinaryIO, BinaryIO]:
     reader, writer = os.pipe()
     return os.fdopen(reader, "rb", buffering=0), os.fdopen(writer, "wb", buffering=0)
-
-
-def _file_holding(data: bytes) -> BinaryIO:
-    """A file in memory that cannot grow, since a script can reach one through /proc and no limit would count it."""
-    import fcntl
-
-    file = os.fdopen(os.memfd_create("faultatlas", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING), "w+b")
-    file.write(data)
-    file.seek(0)
-    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
-    return file
 
 
 def _signed(status: int) -> int:
