@@ -33,6 +33,7 @@ def diagnose(failure: Failure, message: str, users_own: bool, rules: Rules) -> D
         "exception": f"{failure.exception or ''} {failure.error_code or ''}".strip(),
         "form": failure.form,
         "frames": _frame_lines(failure, None),
+        "code": "".join(frame.code or "" for frame in failure.frames[:1] if frame.origin == "framework"),
     }
     text = (message or failure.hint or "")[:500].lower()
     # The setting may show only in what the error led to.

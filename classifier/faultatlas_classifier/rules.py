@@ -11,7 +11,7 @@ from faultatlas_miner.profiles import Profile, any_of
 
 Rewrites = tuple[tuple[re.Pattern[str], str], ...]
 
-_KIND_RULE_FIELDS = ("message", "unless", "exception", "frames", "form")
+_KIND_RULE_FIELDS = ("message", "unless", "exception", "frames", "code", "form")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,10 @@ from faultatlas_miner.records import Issue
 from tests.trackers import crash, enforce, failure, traceback
 
 
+def raised_by(code, error, file="paddle/nn/kiln.py"):
+    return traceback(error, f"{file}:fire").replace(f"go()\n{error}", f"{code}\n{error}")
+
+
 @pytest.mark.parametrize(
     ("text", "kind", "cause"),
     [
@@ -41,6 +45,17 @@ from tests.trackers import crash, enforce, failure, traceback
         (traceback("KeyError: 'a'", "tools/infer/utility.py:load"), None, None),
         (traceback("ValueError: (InvalidArgument) x must be > 0."), "argument", "user"),
         (crash("inflateReset2"), "crash", None),
+        (enforce("The input must have the format [N, C, L]."), "shape", "user"),
+        (enforce("A 1D weight tensor is expected."), "shape", "user"),
+        (enforce("clip must be a GradientClipBase."), "argument", "user"),
+        (enforce("This API is not supported in a CPU-only build."), "device", "environment"),
+        ("EnforceNotMet: Alloc 1099511627776 error! at [/paddle/a.cc:3]", "memory", "environment"),
+        (raised_by("h, w = x.shape[2:]", "ValueError: not enough values to unpack"), "shape", "user"),
+        (raised_by("assert x.dtype == y.dtype", "AssertionError"), "dtype", "user"),
+        (raised_by("assert isinstance(layer, Layer)", "AssertionError"), "argument", "user"),
+        (raised_by("raise ValueError(", "ValueError: a weight appears in two groups"), "argument", "user"),
+        (raised_by("raise ValueError(", "ValueError: a weight appears in two groups", "ppocr/opt.py"), None, None),
+        (raised_by("total = table[name]", "KeyError: 'a'"), None, None),
     ],
 )
 def test_kind_and_cause(text, kind, cause, paddle):
