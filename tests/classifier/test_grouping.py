@@ -8,6 +8,7 @@ from faultatlas_classifier.evidence import evidence_of
 from faultatlas_classifier.groups import group_failures
 from faultatlas_classifier.mistakes import known_wordings
 from faultatlas_classifier.signatures import signature_of
+from faultatlas_miner.profiles import Profiles
 from tests.trackers import crash, enforce, failure, quota, traceback, windows
 
 QUEUE = "SystemError: (Fatal) Blocking queue is killed because the data reader raises an exception."
@@ -86,7 +87,12 @@ SAME = {
     ),
     "no symbols, one build": (gdb((0x7F001A2B, "??"), (0x7F002C3D, "??")), gdb((0x7E555A2B, "??"), (0x7E556C3D, "??"))),
 }
+WAITING = ((0x1010, "syscall"), (0x1220, "nsync::nsync_mu_semaphore_p"), (0x1330, "nsync::nsync_mu_lock_slow_"))
 DIFFERENT = {
+    "two threads that wait for different things": (
+        gdb(*WAITING, (0x2440, "kiln::Oven::Drain"), (0x2550, "kiln::Oven::Close")),
+        gdb(*WAITING, (0x3660, "loom::Shuttle::Next"), (0x3770, "loom::Weave")),
+    ),
     "two checks without words": tuple(f"Error: An error occurred here. at (/paddle/{name}.cc:3)" for name in "ab"),
     "two ACL errors": tuple(enforce(f"ACL error, the error code is : {code}.") for code in (500002, 207001)),
     "two packages' DLLs, unnamed": tuple(
@@ -151,6 +157,22 @@ def test_one_class(name, paddle):
 @pytest.mark.parametrize("name", DIFFERENT)
 def test_two_classes(name, paddle):
     assert groups(DIFFERENT[name], paddle) == [[0], [1]]
+
+
+LITE = "java.lang.IllegalArgumentException: Internal error: Failed to run on the given Interpreter: "
+LINK = 'java.lang.UnsatisfiedLinkError: dalvik.system.PathClassLoader[DexPathList[[zip file "a.apk"]]] couldn\'t find '
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (LITE + "the boxes are empty", LITE + "stride is zero"),
+        (LINK + '"libkiln_jni.so"', LINK + '"libloom_jni.so"'),
+        (traceback("tensorflow.python.framework.errors_impl.InvalidArgumentError: 2 root error(s) found."),) * 2,
+    ],
+)
+def test_what_tensorflow_wraps_an_error_in_joins_nothing(texts):
+    assert groups(texts, Profiles().get("tensorflow")) == [[0], [1]]
 
 
 def test_runs_can_prove_two_wordings_one(paddle):
