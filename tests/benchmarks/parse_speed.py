@@ -15,25 +15,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from uv import find_uv_bin
-
 from faultatlas_miner.parse.issue import parse_issue, redacted
 from faultatlas_miner.profiles import Profiles
 from faultatlas_miner.records import Issue
 from faultatlas_miner.sources.files import IssueFiles
 from tests import goldens, hostile
+from tests.benchmarks.peers import install_peer
 
 COMMAND = Path(sys.executable).with_name("faultatlas")
 ROUNDS = 10
-
-
-def install_peer(folder):
-    uv, python = find_uv_bin(), folder / "bin" / "python"
-    subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder], check=True)
-    install = [uv, "pip", "install", "-q", "--python", python]
-    subprocess.run([*install, "--no-deps", "clusterfuzz==2.6.0"], check=True)
-    subprocess.run([*install, "protobuf==3.20.3", "requests", "pyyaml", "six", "psutil"], check=True)
-    return python
+CLUSTERFUZZ = (["--no-deps", "clusterfuzz==2.6.0"], ["protobuf==3.20.3", "requests", "pyyaml", "six", "psutil"])
 
 
 def parse_seconds(issues):
@@ -70,7 +61,7 @@ def main():
     issues = list(IssueFiles([arguments.issues]))
 
     with tempfile.TemporaryDirectory() as folder:
-        python = install_peer(Path(folder) / "peer")
+        python = install_peer(Path(folder) / "peer", *CLUSTERFUZZ)
         # The two take turns, so that a change in the machine's load reaches both.
         ours, theirs = 0, []
         for part in (issues[round_::ROUNDS] for round_ in range(ROUNDS)):

@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.sync_requests PATH... [--issues 20000] [--comments 80000] [--chaos]
 
-The issues' texts are taken from the files. With --chaos, requests fail, people edit and delete issues during the walk,
-and the process is killed again and again.
+The issues' texts are taken from the files, and Perceval then reads the same server. With --chaos it does not: instead
+requests fail, people edit and delete issues during the walk, and the process is killed again and again.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 from faultatlas_flows.workspace import Workspace
 from faultatlas_miner.parse.redaction import redact
 from faultatlas_miner.sources.files import IssueFiles
+from tests.benchmarks.perceval_peer import fetch_with_perceval
 from tests.github.comparing import served, stored
 from tests.github.fixtures import FAULTATLAS
 from tests.github.rest_api import Answer, Request, refusal
@@ -106,6 +107,8 @@ def main() -> None:
             github.intercept = lambda _: None
             sync("Once it is calm")
         sync("With nothing new")
+        if not options.chaos:
+            print(fetch_with_perceval(github))
         equal = stored(Workspace(Path(home)).store, events=True) == served(github.tracker, events=True)
         long_threads = sum(len(ticket.comments) > 100 for ticket in github.tracker.issues)
         print(f"{len(github.tracker.issues):,} issues, {long_threads} with over 100 comments; store equal: {equal}")
