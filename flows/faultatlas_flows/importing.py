@@ -1,13 +1,17 @@
-"""The import step."""
+"""The import step, and taking an import back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from faultatlas_flows.workspace import Workspace
+from faultatlas_miner.errors import UsageError
 from faultatlas_miner.ingest import ingest, reparse
 from faultatlas_miner.progress import Progress, silent
 from faultatlas_miner.sources.files import IssueFiles
+from faultatlas_miner.sources.rows import names_issue
+from faultatlas_miner.store.issues import load_versions
+from faultatlas_miner.store.moves import delete_issues
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,16 @@ def import_issues(
     return Imported(
         done.issues, done.new, done.changed, files.pull_requests, files.skipped_files, tuple(files.problems)
     )
+
+
+def forget_issues(workspace: Workspace, names: Sequence[str]) -> int:
+    """Remove stored issues, all of them or none. Returns how many."""
+    with workspace.store.turn(), workspace.store.write() as connection:
+        stored, keys = load_versions(connection), set()
+        for name in names:
+            named = [name] if name in stored else [key for key in stored if names_issue(name, key)]
+            if len(named) != 1:
+                raise UsageError(f"{name} names {', '.join(sorted(named)[:5]) or 'no stored issue'}; name exactly one")
+            keys.update(named)
+        delete_issues(connection, keys)
+    return len(keys)

@@ -13,9 +13,10 @@ from faultatlas_miner.parallel import batches, map_batches, text_size
 from faultatlas_miner.parse.issue import parse_issue, redacted
 from faultatlas_miner.profiles import Profile, Profiles
 from faultatlas_miner.progress import Progress, silent
-from faultatlas_miner.records import Comment, Issue
+from faultatlas_miner.records import Issue
 from faultatlas_miner.sources.files import supersedes
 from faultatlas_miner.store import issues as tables
+from faultatlas_miner.store import syncs
 from faultatlas_miner.store.database import Store
 from faultatlas_miner.store.issues import Entry
 
@@ -43,25 +44,33 @@ def ingest(
     """Store what is new or edited. Each batch is committed by itself, so an interrupted import keeps its work."""
     with store.turn():
         with store.read() as connection:
-            before = tables.load_versions(connection)
+            before, synced = tables.load_versions(connection), syncs.load_synced_keys(connection)
         now = dict(before)
         read: set[str] = set()
-        threads: dict[str, tuple[Comment, ...] | None] = {}
+        outlines: dict[str, Issue] = {}
 
         def edited() -> Iterator[Entry]:
             for issue in issues:
                 key, name = issue.key, profiles.choose(profile, issue.repo).name
                 read.add(key)
                 digest = _digest(issue, name)
-                if key not in now or (digest != now[key][1] and supersedes(issue.updated_at, now[key][0])):
-                    now[key] = (issue.updated_at, digest)
-                    if issue.comments is not None:
-                        threads[key] = issue.comments
-                    yield Entry(replace(issue, comments=threads[key]) if key in threads else issue, name, digest)
+                updated_at, known = now.get(key, (None, None))
+                # Nothing shows that an undated row is newer than what GitHub itself said.
+                outranked = key in synced and not issue.updated_at
+                if digest != known and supersedes(issue.updated_at, updated_at) and not outranked:
+                    now[key] = (issue.updated_at or updated_at, digest)
+                    whole = issue.completed_by(outlines[key]) if key in outlines else issue
+                    outlines[key] = replace(whole, body="")
+                    yield Entry(whole, name, digest)
+
+        def prepared(batch: list[Entry]) -> list[Entry]:
+            if overwritten := synced.intersection(entry.issue.key for entry in batch):
+                with store.write() as connection:
+                    syncs.forget_digests(connection, overwritten)
+            return _completed(store, batch, before)
 
         batched = batches(edited(), lambda entry: text_size(entry.issue))
-        work = (_with_stored_comments(store, batch, before) for batch in batched)
-        for _ in _parse_and_save(store, work, profiles):
+        for _ in _parse_and_save(store, map(prepared, batched), profiles):
             progress(len(read), None)
     progress(len(read), len(read))
     changed = sum(key in before and before[key][1] != now[key][1] for key in read)
@@ -71,7 +80,7 @@ def ingest(
 def parsed_tables(store: Store, issues: Iterable[Issue], profiles: Profiles, profile: str) -> dict[str, pa.Table]:
     """These few issues' rows, for a caller that holds the turn and commits them together with rows of its own."""
     entries = [Entry(issue, profile, _digest(issue, profile)) for issue in issues]
-    return _parse_batch(profiles, _with_stored_comments(store, entries, {entry.issue.key for entry in entries}))
+    return _parse_batch(profiles, _completed(store, entries, {entry.issue.key for entry in entries}))
 
 
 def reparse(store: Store, profiles: Profiles, progress: Progress = silent) -> int:
@@ -101,14 +110,15 @@ def _digest(issue: Issue, profile: str) -> str:
     return hashlib.blake2b(described.encode(), digest_size=12).hexdigest()
 
 
-def _with_stored_comments(store: Store, batch: list[Entry], stored_keys: Container[str]) -> list[Entry]:
-    """A row that says nothing about comments leaves the stored ones as they are."""
+def _completed(store: Store, batch: list[Entry], stored_keys: Container[str]) -> list[Entry]:
+    """A row leaves what is stored as it is where it says nothing."""
     entries = {entry.issue.key: entry for entry in batch}
-    if silent_keys := [key for key, entry in entries.items() if entry.issue.comments is None and key in stored_keys]:
+    silent = (key for key, entry in entries.items() if entry.issue.comments is None or entry.issue.unsaid)
+    if keys := [key for key in silent if key in stored_keys]:
         with store.read() as connection:
-            stored = tables.load_comments(connection, silent_keys)
-        for key, comments in stored.items():
-            entries[key] = replace(entries[key], issue=replace(entries[key].issue, comments=comments))
+            for stored in tables.load_entries(connection, keys):
+                entry = entries[stored.issue.key]
+                entries[stored.issue.key] = replace(entry, issue=entry.issue.completed_by(stored.issue))
     return list(entries.values())
 
 

@@ -1,6 +1,6 @@
 """What flows between the stages. Times are UTC, without a zone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,8 @@ class Issue:
     url: str | None = None
     comments: tuple[Comment, ...] | None = None
     """None when the source does not say, which is not the same as having none."""
+    unsaid: tuple[str, ...] = field(default=(), compare=False)
+    """The other fields that the source has no column for."""
 
     @property
     def key(self) -> str:
@@ -44,6 +46,15 @@ class Issue:
         if self.number is None:
             return self.path or ""
         return f"{(self.repo or '').lower()}#{self.number}"
+
+    def completed_by(self, earlier: "Issue") -> "Issue":
+        """With what an earlier row says where this one is silent."""
+        return replace(
+            self,
+            comments=earlier.comments if self.comments is None else self.comments,
+            unsaid=tuple(name for name in self.unsaid if name in earlier.unsaid),
+            **{name: getattr(earlier, name) for name in self.unsaid},
+        )
 
 
 class Frame(NamedTuple):

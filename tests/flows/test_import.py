@@ -41,6 +41,59 @@ def test_a_later_row_of_one_import_keeps_the_earlier_comments(cli, tmp_path):
     assert messages(cli) == [(1, "Device quota")]
 
 
+@pytest.mark.parametrize("together", [False, True])
+def test_a_row_keeps_the_fields_that_it_has_no_column_for(cli, workspace, tmp_path, together):
+    full = {"number": 1, "title": "T", "body": "a", "user": "ann", "labels": ["bug"], "state": "closed"}
+    full |= {"closed_at": "2024-02-01", "updated_at": "2024-03-01"}
+    rows = [full, {"number": 1, "body": "b", "closed_at": None}, full | {"body": "old", "updated_at": "2024-01-01"}]
+    for batch in [rows] if together else [[each] for each in rows]:
+        assert cli("import", write(tmp_path / "a.jsonl", batch)).status == 0
+    with workspace.store.read() as connection:
+        stored = connection.execute("SELECT title, body, author, labels, closed_at, month(updated_at) FROM issues")
+        assert stored.fetchall() == [("T", "b", "ann", ["bug"], None, 3)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [
+        ({}, {}, 1),
+        ({"user": "ann", "updated_at": "2024-01-01"}, {"user": "bo", "updated_at": "2024-01-02"}, 1),
+        ({"user": "ann"}, {"user": "ann"}, 0),
+        ({"updated_at": "2024-01-01"}, {"updated_at": "2024-01-02"}, 0),
+    ],
+)
+def test_one_number_in_two_files_without_a_repository_is_an_edit_or_refused(cli, tmp_path, first, second, status):
+    a = write(tmp_path / "a.jsonl", [{"number": 1, "title": "A", "body": "a"} | first])
+    b = write(tmp_path / "b.jsonl", [{"number": 1, "title": "B", "body": "b"} | second])
+    result = cli("import", a, b)
+    assert (result.status, "import each file with its --repo" in result.err) == (status, bool(status))
+    assert [issue["title"] for issue in cli("export", "issues").rows] == ["A" if status else "B"]
+
+
+def test_a_url_names_its_issue_and_a_comment_is_no_issue(cli, tmp_path):
+    url = "https://github.example/pytorch/pytorch/issues/5"
+    thread = {"Issue URL": url, "body": "a", "comments": {"nodes": [{"body": quota("a")}]}}
+    write(tmp_path / "issues.jsonl", [thread])
+    comments = write(tmp_path / "comments.jsonl", [{"html_url": f"{url}#issuecomment-9", "body": windows(3)}])
+    assert cli("import", tmp_path).status == 0
+    assert [(issue["repo"], issue["number"]) for issue in cli("export", "issues").rows] == [("pytorch/pytorch", 5)]
+    assert [failure["part"] for failure in cli("export", "failures").rows] == ["comment"]
+    result = cli("import", comments)
+    assert (result.status, "a comment" in result.err) == (1, True)
+
+
+def test_forget_removes_exactly_the_named_issues(cli, tmp_path):
+    path = write(tmp_path / "a.jsonl", [{"number": 1, "body": windows(3)}, {"number": 2, "body": quota("a")}])
+    cli("import", path)
+    cli("import", path, "--repo", "acme/paddle")
+    cli("classify")
+    assert [cli("forget", "#2", name).status for name in ("1", "7")] == [2, 2]
+    assert cli("forget", "#1", "#2", "acme/paddle#2").status == 0
+    cli("classify")
+    assert [(issue["repo"], issue["number"]) for issue in cli("export", "issues").rows] == [("acme/paddle", 1)]
+    assert [found["issues"] for found in cli("export", "classes").rows] == [1]
+
+
 def test_a_secret_never_reaches_the_store(cli, workspace, tmp_path):
     token = "ghp_" + "a1B2" * 9
     cli(

@@ -34,6 +34,19 @@ def test_the_store_ends_equal_to_the_server(either_github, cli, workspace):
     assert "quota left" in result.err
 
 
+def test_a_file_does_not_part_the_store_from_the_server_for_good(either_github, cli, workspace, tmp_path):
+    either_github.tracker.fill(3, comments=1)
+    sync(cli)
+    expected = served(either_github.tracker)
+    (file := tmp_path / "a.csv").write_text("number,body\n1,undated\n")
+    assert cli("import", file, "--repo", REPO).status == 0
+    assert stored(workspace.store) == expected
+    file.write_text("number,body,updated_at\n1,dated,2999-01-01\n")
+    assert "1 changed" in cli("import", file, "--repo", REPO).err
+    sync(cli, REPO, "--reconcile")
+    assert stored(workspace.store) == expected
+
+
 def test_without_a_token_bodies_come_before_comments(rest_github, cli, workspace, monkeypatch):
     monkeypatch.delenv("GITHUB_TOKEN")
     rest_github.rest.page_size = 4

@@ -21,6 +21,9 @@ ProfileName = Annotated[
     typer.Option("--profile", metavar="NAME", help="paddle, pytorch, tensorflow or generic. Default: by repository."),
 ]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="The files' encoding, such as gbk or utf-16.")]
+Issues = Annotated[
+    list[str], typer.Argument(metavar="ISSUE...", parser=escaped, help="A number, OWNER/REPO#NUMBER, URL or path.")
+]
 ClassId = Annotated[str, typer.Argument(metavar="ID", parser=escaped)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 

@@ -30,12 +30,7 @@ def merge(
 
 
 @app.command()
-def split(
-    class_id: arguments.ClassId,
-    issues: Annotated[
-        list[str], typer.Argument(metavar="ISSUE...", parser=escaped, help="A number, OWNER/REPO#NUMBER, URL or path.")
-    ],
-) -> None:
+def split(class_id: arguments.ClassId, issues: arguments.Issues) -> None:
     """Move issues out of a class, into one new class."""
     from faultatlas_flows import deciding
     from faultatlas_miner.store.catalogue import class_of

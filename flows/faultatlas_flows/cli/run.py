@@ -1,4 +1,4 @@
-"""`faultatlas import`, `run` and `demo`"""
+"""`faultatlas import`, `forget`, `run` and `demo`"""
 
 import shlex
 import shutil
@@ -50,6 +50,14 @@ def run(
         raise UsageError("the settings send scripts to a [pool], and no Prefect API is configured: set PREFECT_API_URL")
     else:
         _conclude(_run_here(job))
+
+
+@app.command()
+def forget(issues: arguments.Issues) -> None:
+    """Remove issues from the workspace."""
+    from faultatlas_flows.importing import forget_issues
+
+    tell(f"Issues removed: {forget_issues(Workspace.from_environment(), issues):,}. Next, run `faultatlas classify`.")
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """Issues from files and folders."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from faultatlas_miner.sources.opening import (
     open_text,
     suffix_of,
 )
-from faultatlas_miner.sources.rows import REPO, OtherDataError, RowError, is_pull_request, to_issue
+from faultatlas_miner.sources.rows import REPO, OtherDataError, RowError, is_issue_like, is_pull_request, to_issue
 from faultatlas_miner.text import escaped
 
 
@@ -31,6 +31,7 @@ class IssueFiles:
     pull_requests: int = 0
     skipped_files: int = 0
     problems: list[str] = field(default_factory=list)
+    _numbered: dict[int, tuple[Path, Issue]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         if self.repo is not None and not REPO.fullmatch(self.repo):
@@ -67,11 +68,13 @@ class IssueFiles:
                     try:
                         if isinstance(row, RowError):
                             raise row
-                        rows += "body" in row
+                        rows += is_issue_like(row)
                         if "body" in row and is_pull_request(row):
                             self.pull_requests += 1
                         else:
-                            yield to_issue(row, where if position == 1 else f"{where}:{position}", self.repo)
+                            issue = to_issue(row, where if position == 1 else f"{where}:{position}", self.repo)
+                            self._claim_number(issue, path)
+                            yield issue
                     except RowError as error:
                         (foreign if isinstance(error, OtherDataError) else broken).append(f"{path}:{line}: {error}")
                         if len(broken) + len(foreign) > limits.MOST_BAD_ROWS:
@@ -88,6 +91,25 @@ class IssueFiles:
             self.skipped_files += 1
         else:
             self.problems += broken + (foreign if rows else foreign[:1])
+
+    def _claim_number(self, issue: Issue, path: Path) -> None:
+        """Exports of two repositories that name neither share their numbers, and one would replace the other."""
+        if issue.repo or issue.number is None:
+            return
+        outline = replace(issue, body=issue.body[:100], comments=None)
+        first_path, first = self._numbered.setdefault(issue.number, (path, outline))
+        if first_path != path and _are_two_issues(first, outline):
+            raise RowError(f"#{issue.number} is another issue in {first_path}; import each file with its --repo")
+
+
+def _are_two_issues(a: Issue, b: Issue) -> bool:
+    """Rather than one before and after an edit."""
+    if a.title == b.title:
+        return False
+    lasting = [pair for pair in ((a.created_at, b.created_at), (a.author, b.author)) if all(pair)]
+    if lasting:
+        return any(ours != theirs for ours, theirs in lasting)
+    return bool(a.title and b.title) and a.body != b.body and not (a.updated_at or b.updated_at)
 
 
 def supersedes(updated_at: datetime | None, known: datetime | None) -> bool:

@@ -20,6 +20,10 @@ _SYNONYMS = {
     "repository": "repo",
 }
 _IN_URL = re.compile(rf"/repos/({REPO.pattern})|://[^/]+/({REPO.pattern})/(?:issues|pull)/\d", re.ASCII)
+_URL_FIELDS = ("htmlurl", "url", "issueurl")
+_OPTIONAL = ("title", "author", "state", "labels", "created_at", "updated_at", "closed_at")
+_OF_ISSUE = re.compile(r"/issues/(\d{1,15})/?$", re.ASCII)
+_OF_COMMENT = re.compile(r"#issuecomment-\d|/(?:issues|pulls)/comments/\d")
 _NUMBER = re.compile(r"#?(\d{1,15}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,4})(?:[.,]0{1,2})?", re.ASCII)
 _LONGEST_DATE = 100
 _CHINESE_DATE = (
@@ -64,16 +68,21 @@ def is_pull_request(row: Mapping[str, Any]) -> bool:
     marker = row.get("pullrequest")
     if isinstance(marker, str):
         marker = marker.strip().lower() not in ("", "none", "null", "nan", "false", "0")
-    return marker == {} or bool(marker) or bool(re.search(r"/pull/\d+$", str(row.get("htmlurl") or row.get("url"))))
+    return marker == {} or bool(marker) or bool(re.search(r"/pull/\d+$", _url(row)))
+
+
+def is_issue_like(row: Mapping[str, Any]) -> bool:
+    """A dump of comments has bodies, too."""
+    return "body" in row and not (_OF_COMMENT.search(_url(row)) and "title" not in row)
 
 
 def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
     """`row` is normalised. `path` names the issue if it has no number."""
-    if "body" not in row:
-        raise OtherDataError("no `body`")
-    number = _number(row.get("number"))
-    comments = row.get("comments")
-    url = str(row.get("htmlurl") or row.get("url") or "").strip()
+    if not is_issue_like(row):
+        raise OtherDataError("a comment; put it in its issue's `comments`" if "body" in row else "no `body`")
+    url, number, comments = _url(row), _number(row.get("number")), _nodes(row.get("comments"))
+    if number is None and (found := _OF_ISSUE.search(url)):
+        number = int(found[1])
     return Issue(
         body=_text(row["body"], "body"),
         title=_text(row.get("title"), "title").strip(),
@@ -82,12 +91,13 @@ def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
         path=path if number is None else None,
         author=_name(row.get("author"), "login"),
         state=_text(row.get("state"), "state").strip().lower() or None,
-        labels=_labels(row.get("labels")),
+        labels=_labels(_nodes(row.get("labels"))),
         created_at=_date(row.get("createdat")),
         updated_at=_date(row.get("updatedat")),
         closed_at=_date(row.get("closedat")),
         url=_text(url, "url") if url.startswith(("https://", "http://")) else None,
         comments=tuple(map(_comment, _few(comments, "comments"))) if isinstance(comments, list) else None,
+        unsaid=(*(name for name in _OPTIONAL if field_name(name) not in row), *(() if url else ("url",))),
     )
 
 
@@ -120,8 +130,17 @@ def _number(value: object) -> int | None:
     raise RowError(f"`number` is {text[:40]!r}, not an issue number")
 
 
+def _url(row: Mapping[str, Any]) -> str:
+    return str(next(filter(None, map(row.get, _URL_FIELDS)), "")).strip()
+
+
+def _nodes(value: object) -> object:
+    """GraphQL wraps a list."""
+    return value.get("nodes") if isinstance(value, dict) else value
+
+
 def _repo(row: Mapping[str, Any]) -> str | None:
-    for key in ("htmlurl", "repositoryurl", "url"):
+    for key in (*_URL_FIELDS, "repositoryurl"):
         if found := _IN_URL.search(str(row.get(key) or "")):
             return found[1] or found[2]
     name = _name(row.get("repo"), "nameWithOwner")

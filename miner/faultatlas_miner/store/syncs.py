@@ -74,6 +74,16 @@ def load_synced(connection: Connection, repo_key: str) -> dict[str, Synced]:
     return {row[0]: Synced(*row[1:]) for row in rows}
 
 
+def load_synced_keys(connection: Connection) -> set[str]:
+    return {key for (key,) in connection.execute("SELECT issue_key FROM synced_issues").fetchall()}
+
+
+def forget_digests(connection: Connection, issue_keys: Collection[str]) -> None:
+    """The next walk that meets these issues stores them again."""
+    register_keys(connection, issue_keys)
+    connection.execute("UPDATE synced_issues SET digest = '' WHERE issue_key IN (FROM wanted)")
+
+
 def load_created(connection: Connection, repo_key: str) -> dict[int, datetime]:
     """When each synced issue was opened, by number."""
     query = """
