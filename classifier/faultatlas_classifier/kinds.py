@@ -17,7 +17,7 @@ USUAL_CAUSE = {
 """By the kinds that a failure can have."""
 
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|<em>.{0,600}?</em>|https?://\S+", re.S)
-_REQUEST = re.compile(r"feature request|feature description|需求描述|document links|文档链接")
+_REQUEST = re.compile(r"feature request|feature description|需求描述|document links|文档链接|错别字|笔误|\btypos?\b")
 _NEGATION = re.compile(r"(?:\bnot?|n't|\bnever|\bwithout|[不没未])(?: \w+)? ?[有会是]?$")
 _PROSE_HEAD, _PROSE_TAIL = 1500, 500
 

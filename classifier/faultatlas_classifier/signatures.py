@@ -119,7 +119,9 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         site = f"{failure.vendor} error {failure.vendor_code}"
         basis, identity = "name", (site,)
     elif subject:
-        basis, identity = "name", (subject,)
+        # Every package has constructors, and many of them share their keywords.
+        owner = library_of(failure) if "init__() got" in message else None
+        basis, identity = "name", (subject, owner) if owner else (subject,)
         site = subject
     elif built:
         # A compiler has few sentences. The names in them are what differs.
@@ -131,6 +133,9 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
     elif plain:
         site = f"{site}, in a {kind} setting" if site and kind in SETTINGS else site
         basis, identity = "site" if site else "generic", (_FAMILIES.get(exception, exception), template.lower(), site)
+        if exception == "AssertionError" and not template and site and not users_own:
+            # Only its line tells one bare assertion of a function from another. The start outlasts most edits.
+            identity = (*identity, *re.findall(r"[^\W_]+", failure.frames[0].code or "")[:3])
     elif not template:
         # Only the place of the check tells one wordless error from another.
         basis = "message" if failure.source_file else "generic"
@@ -193,10 +198,13 @@ def main_failure(failures: Sequence[Failure], profile: Profile) -> int:
 
 def main_of(failures: Sequence[Failure], signatures: Sequence[Signature]) -> int:
     """The reporter's first that says something about its cause. Commenters often have other problems."""
-    return min(
-        range(len(failures)),
-        key=lambda i: (failures[i].part == "comment", signatures[i].generic, not failures[i].message),
-    )
+
+    def rank(index: int) -> tuple[bool, ...]:
+        failure = failures[index]
+        only_mentioned = failure.form == "exception" and not (failure.frames or failure.source_file)
+        return failure.part == "comment", signatures[index].generic, not failure.message, only_mentioned
+
+    return min(range(len(failures)), key=rank)
 
 
 def _known(values: Iterable[str | None]) -> frozenset[str]:

@@ -97,7 +97,7 @@ def _to_confirm(c: FailureClass, repros: Sequence[Repro]) -> str:
         case "not-run":
             return "Its script was not run here: try it on a machine like the reporter's."
         case "passed":
-            return f"Its script passes on {release}: ask whether it still happens there."
+            return f"Code from its thread passes on {release}, but may never reach the failure: ask for a full script."
         case "flaky":
             return f"Its script fails only sometimes on {release}: look for a race or a random input."
     return "Its script did not show the failure: ask for one that runs on its own."

@@ -77,6 +77,11 @@ _TABLES = {
         SELECT class_id, repro_id, device, issue, origin, name, fixed_in, regressed_in, code, minimal_code, minimal_on
         FROM repros LEFT JOIN numbered USING (issue_key) WHERE class_id IS NOT NULL ORDER BY ALL
     """,
+    # A report of a wrong result has no error, and so no class.
+    "wrong_results": """
+        SELECT issue, repro_id, device, latest_release, latest_verdict, fixed_in, regressed_in
+        FROM repros JOIN numbered USING (issue_key) WHERE class_id IS NULL ORDER BY ALL
+    """,
     "recurrences": """
         SELECT class_id, issue, release, fixed_in
         FROM suspected_regressions JOIN numbered USING (issue_key) ORDER BY ALL

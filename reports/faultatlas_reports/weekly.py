@@ -14,6 +14,7 @@ from faultatlas_reports.growth import BASELINE_WEEKS, FEWEST_WEEKS
 from faultatlas_reports.snapshot import Snapshot
 from faultatlas_reports.verdicts import load_repros
 from faultatlas_reports.wording import count
+from faultatlas_reports.wrong_results import shown_wrong_results
 
 LISTED = 20
 """The most findings of one sort that are listed."""
@@ -63,14 +64,17 @@ class Weekly:
         self.changed = self._findings.changed()
         self.fixed_but_open = fixes.fixed_but_open(snapshot)
         self.recurrences = fixes.recurrences(snapshot)
+        self.wrong_results = shown_wrong_results(snapshot)
+        self._newly_wrong = [row for row in self.wrong_results if row["regressed"]]
         self.gaps = load_gaps(snapshot)
         self.obstacles = load_obstacles(snapshot)
         self.coverage = coverage_notes(snapshot)
 
     @property
     def headline(self) -> str:
-        sizes = {"regression": self.regressions, "new class": self.new, "growing class": self.growing}
-        if found := [count(len(findings), noun) for noun, findings in sizes.items() if findings]:
+        regressions = len(self.regressions) + len(self._newly_wrong)
+        sizes = {"regression": regressions, "new class": len(self.new), "growing class": len(self.growing)}
+        if found := [count(size, noun) for noun, size in sizes.items() if size]:
             return ", ".join(found)
         if not self.totals["issues"]:
             return "No issues yet"
@@ -144,6 +148,8 @@ class Weekly:
         ]
 
     def _no_regressions(self) -> str:
+        if self._newly_wrong:
+            return f"None among the errors, but {count(len(self._newly_wrong), 'wrong result')} began with a release."
         if compared := sum(any(repro.releases_judged > 1 for repro in repros) for repros in self.repros.values()):
             return f"None in the {count(compared, 'class')} with a script that ran on several releases."
         if self.tested:

@@ -7,7 +7,8 @@ import pytest
 from faultatlas_classifier.evidence import evidence_of
 from faultatlas_classifier.groups import group_failures
 from faultatlas_classifier.mistakes import known_wordings
-from faultatlas_classifier.signatures import signature_of
+from faultatlas_classifier.signatures import main_failure, signature_of
+from faultatlas_miner.parse.failures import parse_failures
 from faultatlas_miner.profiles import Profiles
 from tests.trackers import crash, enforce, failure, quota, traceback, windows
 
@@ -93,6 +94,22 @@ DIFFERENT = {
         gdb(*WAITING, (0x2440, "kiln::Oven::Drain"), (0x2550, "kiln::Oven::Close")),
         gdb(*WAITING, (0x3660, "loom::Shuttle::Next"), (0x3770, "loom::Weave")),
     ),
+    "two commands that failed": tuple(
+        traceback(
+            f"CalledProcessError: Command '{argv}' returned non-zero exit status 1.", "/lib/python3.9/subprocess.py:run"
+        )
+        for argv in (["git", "clone"], ["nvcc", "-V"])
+    ),
+    "one keyword of two packages' constructors": tuple(
+        traceback(
+            "TypeError: __init__() got an unexpected keyword argument 'name'", f"/env/site-packages/{name}/a.py:make"
+        )
+        for name in ("gradio", "paddle")
+    ),
+    "two bare assertions of one function": tuple(
+        traceback("AssertionError", "paddle/nn/kiln.py:fire").replace("go()", line)
+        for line in ("assert isinstance(x, dict)", "assert a == b")
+    ),
     "two checks without words": tuple(f"Error: An error occurred here. at (/paddle/{name}.cc:3)" for name in "ab"),
     "two ACL errors": tuple(enforce(f"ACL error, the error code is : {code}.") for code in (500002, 207001)),
     "two packages' DLLs, unnamed": tuple(
@@ -173,6 +190,13 @@ LINK = 'java.lang.UnsatisfiedLinkError: dalvik.system.PathClassLoader[DexPathLis
 )
 def test_what_tensorflow_wraps_an_error_in_joins_nothing(texts):
     assert groups(texts, Profiles().get("tensorflow")) == [[0], [1]]
+
+
+def test_a_traceback_goes_before_an_error_that_is_only_mentioned(paddle):
+    failures = parse_failures(
+        f"I had `ModuleNotFoundError: No module named 'kiln'`, which is solved.\n\n{windows(3)}", paddle
+    )
+    assert (len(failures), main_failure(failures, paddle)) == (2, 1)
 
 
 def test_runs_can_prove_two_wordings_one(paddle):

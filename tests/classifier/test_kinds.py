@@ -72,6 +72,7 @@ def test_kind_and_cause(text, kind, cause, paddle):
         ("Training hangs at the first step", False, "hang"),
         ("升级以后推理很慢", False, "performance"),
         ("一运行就这样", True, "screenshot"),
+        ("文档里有个错别字", True, None),
         ("一直卡着", False, "hang"),
         ("结果和 numpy 不符", False, "wrong-result"),
         ("比torch慢3倍", False, "performance"),

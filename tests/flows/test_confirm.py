@@ -94,6 +94,33 @@ def test_the_end_of_a_traceback_is_reproduced_but_not_by_a_lack_of_data(tracker)
     assert [tracker.verdicts(number) for number in (1, 2)] == [[R], ["incompatible"]]
 
 
+def test_a_python_error_is_reproduced_only_with_its_name_and_in_its_place(tracker):
+    cases = [
+        ("", "print({}['weight'])", "KeyError: 'weight'", R),
+        ("{}['rank']", "print({}['weight'])", "KeyError: 'weight'", "different"),
+        ("import os\nos.environ['RANK']", "print({}['weight'])", "KeyError: 'weight'", "incompatible"),
+        ("print(batch)", "print(loss)", "NameError: name 'loss' is not defined", "incompatible"),
+        ("first = [][0]", "print([1][1])", "IndexError: list index out of range", "different"),
+    ]
+    for number, (before, line, error, _) in enumerate(cases, 1):
+        text = f'```\nTraceback (most recent call last):\n  File "t.py", line 40, in <module>\n    {line}\n{error}\n```'
+        tracker.report(number, text, f"import paddle\n{before}\n{line}")
+    tracker.confirm("3.0.0", "3.1.0")
+    assert [tracker.verdicts(number) for number in range(1, 6)] == [[case[-1]] * 2 for case in cases]
+
+
+def test_a_check_of_the_surroundings_shows_no_wrong_result(tracker):
+    checks = {
+        "assert os.path.exists('data.npy'), 'download it first'": "incompatible",
+        "assert paddle.__version__ == '0.1'": "incompatible",
+        "assert len([1]) == 2": R,
+    }
+    for number, check in enumerate(checks, 1):
+        tracker.report(number, "The result is wrong.", f"import os, paddle\nprint(1)\n{check}")
+    tracker.confirm("3.0.0")
+    assert [tracker.verdicts(number) for number in (1, 2, 3)] == [[verdict] for verdict in checks.values()]
+
+
 def test_a_script_that_catches_its_error_has_not_passed_while_it_prints_one(tracker):
     script = "import logging, paddle\ntry:\n    paddle.mended()\n    paddle.stricter()\nexcept Exception:\n"
     tracker.report(1, "mended", script + "    logging.exception('caught')")

@@ -3,6 +3,7 @@
 import ast
 import re
 from functools import lru_cache
+from itertools import chain
 
 from faultatlas_classifier.repro import preparing
 from faultatlas_classifier.repro.sandbox.harness import SCRIPT
@@ -39,6 +40,16 @@ def could_be_same_place(first: Failure, second: Failure, code: str) -> bool:
     """False when both show where in `code` they were raised, and those places differ."""
     places = [_statements(failure, "raised", code) for failure in (first, second)]
     return not all(places) or bool(places[0] & places[1])
+
+
+def could_be_same_slip(first: Failure, second: Failure, code: str) -> bool:
+    """For one of Python's own errors, which any line can raise: False when the places or the names in them differ."""
+    names = [
+        re.findall(r"'(\w+)'", failure.message or "")[-1:]
+        for failure in (first, second)
+        if failure.exception in ("KeyError", "NameError", "AttributeError")
+    ]
+    return len(set(chain(*names))) < 2 and could_be_same_place(first, second, code)
 
 
 def _may_be_one(first: str | None, second: str | None) -> bool:

@@ -18,6 +18,11 @@ _CONFINED = re.compile(
     r"name resolution|Name or service not known|Network is unreachable|Download from \S+ failed|Read-only file system"
     r"|No space left on device|EOF when reading a line|can't start new thread|\[Errno (11|38)\]"
 )
+# A script that checks its surroundings has not come to its real check.
+_PRECONDITION = re.compile(
+    r"assert\b.*(?:\b(?:exists|is_?file|is_?dir|is_available|device_count)\(|is_compiled_with|__version__|\bversion\."
+    r"|\bos\.(?:environ|getenv)|\bsys\.(?:platform|version|argv))"
+)
 _LACKING = re.compile(
     r"^(Import|ModuleNotFound|Name|Syntax|Indentation|Tab|FileNotFound)Error\b"
     r"|^AttributeError: (module |type object |'(\w+\.)*(Tensor|Variable|Value|VarBase|\w*Config)' object)"
@@ -63,7 +68,15 @@ def is_confinement(failure: Failure, module: str) -> bool:
     """Whether the sandbox, or a package that is deliberately not installed, is all that went wrong."""
     text = " ".join((headline(failure), *failure.followed_by))
     missing = re.search(r"No module named '?(\w+)", text)
-    return bool(_CONFINED.search(text)) or (missing is not None and missing[1] != module)
+    return bool(_CONFINED.search(text)) or (missing is not None and missing[1] != module) or _misses_its_host(failure)
+
+
+def _misses_its_host(failure: Failure) -> bool:
+    """Whether the script itself asked for a variable, file, release or device of its author's machine."""
+    line = next((frame.code or "" for frame in failure.frames[:2] if frame.file == SCRIPT), "")
+    if failure.exception == "KeyError":
+        return "environ[" in line and failure.frames[0].file != SCRIPT
+    return failure.exception == "AssertionError" and bool(_PRECONDITION.match(line))
 
 
 def is_lack(failure: Failure) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.repros import Repro, bundled_repros
 from faultatlas_classifier.repro.selection import scripts_in
-from faultatlas_classifier.signatures import signature_of
+from faultatlas_classifier.signatures import Signature, signature_of
 from faultatlas_miner.profiles import Profile
 from faultatlas_miner.records import Failure, Script
 from faultatlas_miner.store import runs as queries
@@ -45,7 +45,7 @@ class Tracker:
             self._blocks[row["issue_key"]].append(Script(row["code"], row["form"], row["comment"]))
         self._scripts: dict[str, list[Repro]] = {}
         self._reported: dict[str, Reported] = {}
-        self._signatures: dict[Failure, str] = {}
+        self._signatures: dict[Failure, Signature] = {}
         self._matches: dict[Failure, str | None] = {}
 
     def classes_of(self, issue_key: str | None) -> list[str]:
@@ -100,9 +100,9 @@ class Tracker:
         self.load_reported([repro])
         return self._reported.get(repro.issue_key or "", [])
 
-    def signature(self, failure: Failure) -> str:
+    def signature(self, failure: Failure) -> Signature:
         if failure not in self._signatures:
-            self._signatures[failure] = signature_of(failure, self.profile).key
+            self._signatures[failure] = signature_of(failure, self.profile)
         return self._signatures[failure]
 
     def class_for(self, failure: Failure) -> str | None:

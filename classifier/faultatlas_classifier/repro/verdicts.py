@@ -9,7 +9,7 @@ from faultatlas_classifier.repro.logbook import Run
 from faultatlas_classifier.repro.preparing import without_comments
 from faultatlas_classifier.repro.releases.recipes import Recipe, release_order
 from faultatlas_classifier.repro.repros import Repro
-from faultatlas_classifier.repro.rewording import could_be_same_place, same_call
+from faultatlas_classifier.repro.rewording import could_be_same_place, could_be_same_slip, same_call
 from faultatlas_classifier.repro.sandbox.launcher import Attempt, last_line
 from faultatlas_classifier.repro.tracker import Tracker
 from faultatlas_miner.records import Failure
@@ -89,7 +89,7 @@ class _Case:
             return Verdict("passed", "ran to its end")
         reason = symptoms.headline(failure)[:300] if failure else f"exit {attempt.status}: {last_line(attempt.output)}"
         if self._recipe.patterns.gpu_missing.search(attempt.output):
-            return Verdict("not-run", f"needs a GPU that this run did not have: {reason}")
+            return Verdict("not-run", f"needs a device that this run did not have: {reason}")
         if failure and (symptoms.is_confinement(failure, self._recipe.module) or symptoms.is_lack(failure)):
             return Verdict("incompatible", reason, failure=failure)
         return Verdict("different", reason, failure=failure)
@@ -149,13 +149,17 @@ class _Case:
 
     def _reported_class(self, failure: Failure) -> str | None:
         # The matcher never joins generic symptoms, but an issue's own script vouches for the issue's own.
-        for found, reported in self._reported:
-            if self._tracker.signature(failure) == self._tracker.signature(reported) or self._is_excerpt(
-                reported, failure
-            ):
+        signature = self._tracker.signature(failure)
+        candidates = [
+            (found, reported)
+            for found, reported in self._reported
+            if signature.basis != "site" or could_be_same_slip(reported, failure, self._repro.code)
+        ]
+        for found, reported in candidates:
+            if signature.key == self._tracker.signature(reported).key or self._is_excerpt(reported, failure):
                 return found
         matched = self._tracker.class_for(failure)
-        return matched if matched in dict(self._reported) else None
+        return matched if matched in dict(candidates) else None
 
     def _is_excerpt(self, reported: Failure, failure: Failure) -> bool:
         """Whether the reporter pasted only the end of this output: its last error, with or without some frames."""
@@ -172,6 +176,6 @@ class _Case:
         if not self._own:
             return True
         found, newest = self._own[0]
-        return self._tracker.signature(failure) == self._tracker.signature(newest) or (
+        return self._tracker.signature(failure).key == self._tracker.signature(newest).key or (
             found is not None and found == self._tracker.class_for(failure)
         )

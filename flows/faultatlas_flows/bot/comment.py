@@ -46,9 +46,15 @@ _PRIVATE = (
     (re.compile(r"\b[\w.-]+\.(?:com|net|org|edu|gov|cn|local|internal|intra|lan|corp|svc)\b[\w.:-]*", re.A), "(host)"),
     (re.compile(r"\b[A-Za-z][A-Za-z.]*[\d-][\w.-]*:\d{4,5}\b|(?<=host=')[^']+", re.ASCII), "(host)"),
 )
-# Any folder or data file can be named after a person or a project, so of a path little is kept.
+_NAME = r"""[^\s\\/'"`,;()]"""
+_FOLDER = rf"[\\/]+{_NAME}+(?: {_NAME}+){{0,3}}(?=[\\/])"
+# Any folder or data file can be named after a person or a project, so of a path little is kept. One is in quotes, or
+# starts at a root, or with Chinese, or has three parts. Its folders may have spaces in their names.
 _PATH = re.compile(
-    r"""(?<![\w)\]])(?:~|\.{1,2}|[A-Za-z]:)?(?:[\\/]+[^\s\\/'"`,;()]+)+|[\w.-]+(?:[\\/]+[\w.-]+){2,}""", re.ASCII
+    r"""(?<=(?<!\w)['"])[^'"\\/]{0,60}[\\/][^'"]{1,300}(?=['"](?!\w))"""
+    rf"|(?:(?<![\w)\]])(?:~|\.{{1,2}}|[A-Za-z]:)?|[\w.-]*[\u4e00-\u9fff][\w.\u4e00-\u9fff-]*|[\w.-]+(?={_FOLDER}))"
+    rf"(?:{_FOLDER})*[\\/]+{_NAME}+",
+    re.ASCII,
 )
 _LIBRARY_OR_MODEL = re.compile(r"\.(?:py|pyd|cc|cu|cpp|h|so|dll|dylib|pd[a-z]+|onnx|pb|pth?)(?:\.\d+)*\W?$")
 _NOT_PROSE = re.compile(

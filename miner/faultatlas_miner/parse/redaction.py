@@ -24,7 +24,9 @@ _TOKENS = {
         "authorization",
     ): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
     ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?>(?:\s|\\n){0,8})(?>(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}))",
-    ("://",): r"://[^\s/:@]{0,100}+:([^\s/]{1,200})@",
+    ("://",): r"://(?:[^\s/:@]{0,100}+:([^\s/]{1,200})|((?=[^\s/:@]{0,60}\d)[\w-]{20,200}+))@",
+    ("AK=", "AK =", "SK=", "SK =", "key="): r"""(?<!\w)\w++ ?= ?['"]((?=\w{0,60}\d)[A-Za-z0-9]{20,255}+)['"]""",
+    ("pwd=", "pwd ="): r"""pwd ?= ?['"]([^\s'"/\\.~][^\s'"/\\]{3,200}+)['"]""",
     (
         "Signature=",
         "signature=",
@@ -62,11 +64,13 @@ _NAMES = (
 _QUOTE = r"""(?:\\?['"`]|&quot;|&#39;)"""
 _ASSIGNED = re.compile(
     rf"(?P<suffix>_[A-Z_]{{1,30}}+|[_ ]?(?i:key|id|access_key)\b)?{_QUOTE}?[\]*]{{0,2}}(?:: ?str(?= ?=))?"
-    r"(?P<sign>[ \t]{0,3}+(?:[:=：]|(?<= )(?=\S{0,200}\d))\*{0,2}[ \t]{0,3}+)(?:\x1b?\[[\d;]{1,12}m)?"
+    r"(?P<sign>[ \t]{0,3}+(?:[:=：]|(?<=['\"]),|(?<= )(?=\S{0,200}\d))\*{0,2}[ \t]{0,3}+)(?:\x1b?\[[\d;]{1,12}m)?"
     rf"""(?:b?{_QUOTE}(?P<quoted>(?>(?:[^'"`\n\\&]|&(?!quot;|#39;)){{4,2000}}))"""
     r"""|(?P<bare>(?>(?:[^\s'"`,;&()\[\]{}<>\x1b]|&(?!\w+=)){4,2000}))(?![(\[]))"""
 )
 _NAME_IN_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]*:?")
+_OPTION = re.compile(r"""['"]--[\w-]*$""")
+_RANDOM = re.compile(r"(?=\D*\d)[^\s_./]+")
 _NO_SECRET = re.compile(r"[<\[{].*[>\]}]|\$[A-Z_]+|\*+|-?[\d.]{1,5}|None|null|[Tt]rue|[Ff]alse|bytes|string|Optional")
 _VAGUE_NAMES = ("token", "_key", "_pass", "_sk", "_ak", "credential")
 _RULES: dict[str, re.Pattern[str] | None] = dict.fromkeys(_NAMES) | {
@@ -107,10 +111,16 @@ def _assigned(text: str, start: int, end: int) -> re.Match[str] | None:
         return None
     if _NO_SECRET.fullmatch(value):
         return None
+    is_vague = name.lower() in _VAGUE_NAMES
+    if "," in sign:
+        # The next item is the value in a command's arguments or in a pair, but not in a list of names.
+        is_option = _OPTION.search(text, max(0, start - 30), start) and not value.startswith("-")
+        is_random = _RANDOM.fullmatch(value) and len(value) >= (16 if is_vague else 8)
+        return found if found["quoted"] and (is_random or (is_option and not is_vague)) else None
     in_environment = name.isupper() and (" =" not in sign or "]" in found[0])
-    is_literal = found["quoted"] or "=" not in sign or not _NAME_IN_CODE.fullmatch(value)
+    is_literal = found["quoted"] or "=" not in sign or not _NAME_IN_CODE.fullmatch(value) or text[start - 1] in ";&?"
     looks_random = is_literal and len(value) >= 16 and " " not in value
-    return found if in_environment or looks_random or (is_literal and name.lower() not in _VAGUE_NAMES) else None
+    return found if in_environment or looks_random or (is_literal and not is_vague) else None
 
 
 def hide_homes(text: str) -> str:

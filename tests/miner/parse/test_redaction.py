@@ -17,6 +17,14 @@ SECRET = "Zq7" + "x9Kd" * 9
         "Client(api_key='{}')",
         "login(token='{}')",
         "--token {}",
+        "Command '['mysql', '--password', '{}']' returned",
+        '["login", "--api-token", "{}"]',
+        "os.environ.setdefault('API_KEY', '{}')",
+        "[('password', '{}')]",
+        "https://{}@git.example.com/a.git",
+        "AK = '{}'",
+        "wandb.login(key='{}')",
+        "connect(pwd='{}')",
         "Authorization: Bearer {}",
         "https://builder:{}@mirror.example.com/simple",
         "https://example.com/a?X-Amz-Signature={}&b=1",
@@ -45,6 +53,8 @@ def test_secrets_are_overwritten(form):
 
 def test_a_word_in_an_environment_dump_is_a_secret_too():
     assert redact("DB_PASSWORD=swordfish") == "DB_PASSWORD=*********"
+    assert redact("user=root;Password=swordfish;") == "user=root;Password=*********;"
+    assert redact("['--password', 'swordfish']") == "['--password', '*********']"
 
 
 @pytest.mark.parametrize(
@@ -54,6 +64,11 @@ def test_a_word_in_an_environment_dump_is_a_secret_too():
         "tokenizer(text, eos_token='</s>', return_token_type_ids=False)",
         "token = tokens[0]",
         "PAD_TOKEN = 0",
+        "columns = ['name', 'password', 'address', 'token', 'ernie-3.0-base-zh']",
+        "add_argument('--password', '--pass-word')",
+        "sorted(rows, key='length')",
+        "pwd = '/home/work'",
+        "ssh://git@example.com/a.git",
         "def login(password: Optional[str], secret: bytes):",
         "TOKENIZERS_PARALLELISM=false MAX_TOKEN_COUNT=512",
         "UNK_TOKEN = 'unknown'",
