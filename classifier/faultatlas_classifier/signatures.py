@@ -133,7 +133,7 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
     elif plain:
         site = f"{site}, in a {kind} setting" if site and kind in SETTINGS else site
         basis, identity = "site" if site else "generic", (_FAMILIES.get(exception, exception), template.lower(), site)
-        if exception == "AssertionError" and not template and site and not users_own:
+        if exception == "AssertionError" and not template and site:
             # Only its line tells one bare assertion of a function from another. The start outlasts most edits.
             identity = (*identity, *re.findall(r"[^\W_]+", failure.frames[0].code or "")[:3])
     elif not template:

@@ -77,11 +77,13 @@ class Triager:
         kind = signature.kind if signature.kind in SETTINGS else known["kind"] or signature.kind
         similar = self._earlier(issue, match)
         version = parsed.environment.framework_version
-        came_back = known["status"] == "fixed" and reported_after_fix(version, known["fixed_in"])
+        # What became of another reporter's slip says nothing about this one.
+        status = None if match.sort == USERS_SORT else known["status"]
+        came_back = status == "fixed" and reported_after_fix(version, known["fixed_in"])
         notes = (
             kind,
             "known" if similar and match.sort != USERS_SORT else None,
-            "regression" if came_back or known["status"] == "regressed" else None,
+            "regression" if came_back or status == "regressed" else None,
         )
         reason = f"{match.reason}: {known['title']}"
         return Triage(

@@ -10,8 +10,8 @@ from faultatlas_miner.ingest import ingest, reparse
 from faultatlas_miner.progress import Progress, silent
 from faultatlas_miner.sources.files import IssueFiles
 from faultatlas_miner.sources.rows import names_issue
-from faultatlas_miner.store.issues import load_versions
-from faultatlas_miner.store.moves import delete_issues
+from faultatlas_miner.store.issues import load_versions, load_without_repo
+from faultatlas_miner.store.moves import delete_issues, delete_scripts
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ def import_issues(
     files = IssueFiles([Path(path) for path in paths], repo, encoding)
     if profile:
         workspace.profiles.get(profile)
+    with workspace.store.read() as connection:
+        files.stored = load_without_repo(connection)
     done = ingest(workspace.store, files, workspace.profiles, profile, progress)
     reparse(workspace.store, workspace.profiles)
     return Imported(
@@ -45,7 +47,7 @@ def import_issues(
 
 
 def forget_issues(workspace: Workspace, names: Sequence[str]) -> int:
-    """Remove stored issues, all of them or none. Returns how many."""
+    """Remove stored issues with their scripts and runs, all of them or none. Returns how many."""
     with workspace.store.turn(), workspace.store.write() as connection:
         stored, keys = load_versions(connection), set()
         for name in names:
@@ -53,5 +55,6 @@ def forget_issues(workspace: Workspace, names: Sequence[str]) -> int:
             if len(named) != 1:
                 raise UsageError(f"{name} names {', '.join(sorted(named)[:5]) or 'no stored issue'}; name exactly one")
             keys.update(named)
+        delete_scripts(connection, keys)
         delete_issues(connection, keys)
     return len(keys)

@@ -110,6 +110,16 @@ DIFFERENT = {
         traceback("AssertionError", "paddle/nn/kiln.py:fire").replace("go()", line)
         for line in ("assert isinstance(x, dict)", "assert a == b")
     ),
+    "two arrays that differ": (
+        traceback(
+            "AssertionError: Not equal to tolerance rtol=1e-07, atol=0",
+            "/env/site-packages/numpy/testing/utils.py:compare",
+        ),
+    )
+    * 2,
+    "two bare assertions of reporters": tuple(
+        traceback("AssertionError").replace("go()", line) for line in ("assert len(files)", "assert view.shape")
+    ),
     "two checks without words": tuple(f"Error: An error occurred here. at (/paddle/{name}.cc:3)" for name in "ab"),
     "two ACL errors": tuple(enforce(f"ACL error, the error code is : {code}.") for code in (500002, 207001)),
     "two packages' DLLs, unnamed": tuple(

@@ -45,6 +45,11 @@ def raised_by(code, error, file="paddle/nn/kiln.py"):
         (traceback("KeyError: 'a'", "tools/infer/utility.py:load"), None, None),
         (traceback("ValueError: (InvalidArgument) x must be > 0."), "argument", "user"),
         (crash("inflateReset2"), "crash", None),
+        (
+            traceback("AttributeError: 'paddle.base.libpaddle.pir.Program' object has no attribute 'kiln'"),
+            "api",
+            "user",
+        ),
         (enforce("The input must have the format [N, C, L]."), "shape", "user"),
         (enforce("A 1D weight tensor is expected."), "shape", "user"),
         (enforce("clip must be a GradientClipBase."), "argument", "user"),

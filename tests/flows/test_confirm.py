@@ -113,12 +113,36 @@ def test_a_check_of_the_surroundings_shows_no_wrong_result(tracker):
     checks = {
         "assert os.path.exists('data.npy'), 'download it first'": "incompatible",
         "assert paddle.__version__ == '0.1'": "incompatible",
-        "assert len([1]) == 2": R,
+        "assert len([1]) == 2, f'on {paddle.__version__}'": R,
+        "open('a', 'w').write('')\nassert os.path.exists('b')": R,
+        "if len([1]) != 2:\n    raise AssertionError('two')": R,
     }
     for number, check in enumerate(checks, 1):
         tracker.report(number, "The result is wrong.", f"import os, paddle\nprint(1)\n{check}")
     tracker.confirm("3.0.0")
-    assert [tracker.verdicts(number) for number in (1, 2, 3)] == [[verdict] for verdict in checks.values()]
+    assert [tracker.verdicts(number) for number in range(1, 6)] == [[verdict] for verdict in checks.values()]
+
+
+def test_forgetting_an_issue_takes_its_script_and_runs_along(tracker, toy_workspace):
+    tracker.report(1, "always")
+    tracker.report(2, "mended")
+    tracker.confirm("3.0.0")
+    assert tracker.cli("forget", "1").status == 0
+    with toy_workspace.store.read() as connection:
+        assert not connection.execute("FROM repro_scripts WHERE contains(code, 'always')").fetchall()
+        assert not connection.execute("FROM attempts WHERE contains(output, 'rank of the filter')").fetchall()
+    assert tracker.verdicts(2) == [R]
+
+
+def test_another_reporters_slip_is_no_regression(tracker, tmp_path):
+    error = "```\nTraceback (most recent call last):\n  File \"t.py\", line 4, in <module>\n    {}\nKeyError: 'a'\n```"
+    script = "import paddle\ntable = {'a': 1}\ntry:\n    paddle.relapsed()\nexcept ValueError:\n    table = {}\n"
+    script += "table['a']"
+    tracker.report(1, error.format("table['a']"), script)
+    tracker.confirm("all")
+    (other := tmp_path / "other.md").write_text(error.format("config['a']"))
+    [answer] = tracker.cli("triage", "--json", other).rows
+    assert (answer["status"], answer["labels"]) == ("regressed", ["failure/user-code"])
 
 
 def test_a_script_that_catches_its_error_has_not_passed_while_it_prints_one(tracker):

@@ -70,6 +70,18 @@ def test_one_number_in_two_files_without_a_repository_is_an_edit_or_refused(cli,
     assert [issue["title"] for issue in cli("export", "issues").rows] == ["A" if status else "B"]
 
 
+def test_a_stored_issue_without_a_repository_is_not_replaced_by_anothers(cli, tmp_path):
+    for name, status in (("ann", 0), ("bo", 1)):
+        path = write(tmp_path / "a.jsonl", [{"number": 1, "title": name, "body": "a", "user": name}])
+        assert cli("import", path).status == status
+    assert [issue["title"] for issue in cli("export", "issues").rows] == ["ann"]
+
+
+def test_a_url_that_names_no_repository_gives_no_number(cli, tmp_path):
+    rows = [{"url": f"https://git.example/group/{name}/-/issues/7", "body": name} for name in "ab"]
+    assert "2 new" in cli("import", write(tmp_path / "a.jsonl", rows)).err
+
+
 def test_a_url_names_its_issue_and_a_comment_is_no_issue(cli, tmp_path):
     url = "https://github.example/pytorch/pytorch/issues/5"
     thread = {"Issue URL": url, "body": "a", "comments": {"nodes": [{"body": quota("a")}]}}

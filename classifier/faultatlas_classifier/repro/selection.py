@@ -14,7 +14,7 @@ _OUTSIDE_DATA = re.compile(
     r"https?://|\b(open|load|loadtxt|imread|read_csv|listdir|from_pretrained|load_inference_model|input)\("
     r"|\.datasets?\.|pretrained=True|parse_args|sys\.argv"
 )
-_CHECK = re.compile(r"^\s*assert\b|\bassert(_[a-z]|[A-Z])\w*\(", re.MULTILINE)
+_CHECK = re.compile(r"^\s*assert\b|\braise AssertionError\b|\bassert(_[a-z]|[A-Z])\w*\(", re.MULTILINE)
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 

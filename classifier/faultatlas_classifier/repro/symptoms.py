@@ -1,10 +1,11 @@
 """Reading what one attempt's output shows."""
 
+import ast
 import re
 import signal
 from functools import lru_cache
 
-from faultatlas_classifier.repro.preparing import without_comments
+from faultatlas_classifier.repro.preparing import parse, without_comments
 from faultatlas_classifier.repro.releases.recipes import Recipe
 from faultatlas_classifier.repro.sandbox.harness import SCRIPT
 from faultatlas_classifier.repro.sandbox.launcher import Attempt
@@ -18,11 +19,12 @@ _CONFINED = re.compile(
     r"name resolution|Name or service not known|Network is unreachable|Download from \S+ failed|Read-only file system"
     r"|No space left on device|EOF when reading a line|can't start new thread|\[Errno (11|38)\]"
 )
-# A script that checks its surroundings has not come to its real check.
-_PRECONDITION = re.compile(
-    r"assert\b.*(?:\b(?:exists|is_?file|is_?dir|is_available|device_count)\(|is_compiled_with|__version__|\bversion\."
-    r"|\bos\.(?:environ|getenv)|\bsys\.(?:platform|version|argv))"
+_OF_THE_HOST = re.compile(
+    r"\b(?:is_available|device_count)\(|is_compiled_with|__version__|\bversion\.|\bos\.(?:environ|getenv)"
+    r"|\bsys\.(?:platform|version|argv)"
 )
+_OF_A_FILE = re.compile(r"\b(?:exists|is_?file|is_?dir)\(")
+_WRITES = re.compile(r"(?:save|export|dump|write|mkdir|makedirs)\w*\(")
 _LACKING = re.compile(
     r"^(Import|ModuleNotFound|Name|Syntax|Indentation|Tab|FileNotFound)Error\b"
     r"|^AttributeError: (module |type object |'(\w+\.)*(Tensor|Variable|Value|VarBase|\w*Config)' object)"
@@ -68,15 +70,17 @@ def is_confinement(failure: Failure, module: str) -> bool:
     """Whether the sandbox, or a package that is deliberately not installed, is all that went wrong."""
     text = " ".join((headline(failure), *failure.followed_by))
     missing = re.search(r"No module named '?(\w+)", text)
-    return bool(_CONFINED.search(text)) or (missing is not None and missing[1] != module) or _misses_its_host(failure)
+    return bool(_CONFINED.search(text)) or (missing is not None and missing[1] != module)
 
 
-def _misses_its_host(failure: Failure) -> bool:
-    """Whether the script itself asked for a variable, file, release or device of its author's machine."""
+def misses_its_host(failure: Failure, code: str) -> bool:
+    """Whether the script asked for a variable, file, release or device of its author's, before its real check."""
     line = next((frame.code or "" for frame in failure.frames[:2] if frame.file == SCRIPT), "")
     if failure.exception == "KeyError":
         return "environ[" in line and failure.frames[0].file != SCRIPT
-    return failure.exception == "AssertionError" and bool(_PRECONDITION.match(line))
+    tree = parse(line) if failure.exception == "AssertionError" else None
+    asked = "".join(ast.unparse(node.test) for node in (tree.body if tree else ()) if isinstance(node, ast.Assert))
+    return bool(_OF_THE_HOST.search(asked) or (_OF_A_FILE.search(asked) and not _WRITES.search(code)))
 
 
 def is_lack(failure: Failure) -> bool:

@@ -90,7 +90,7 @@ class _Case:
         reason = symptoms.headline(failure)[:300] if failure else f"exit {attempt.status}: {last_line(attempt.output)}"
         if self._recipe.patterns.gpu_missing.search(attempt.output):
             return Verdict("not-run", f"needs a device that this run did not have: {reason}")
-        if failure and (symptoms.is_confinement(failure, self._recipe.module) or symptoms.is_lack(failure)):
+        if failure and (self._is_circumstance(failure) or symptoms.is_lack(failure)):
             return Verdict("incompatible", reason, failure=failure)
         return Verdict("different", reason, failure=failure)
 
@@ -128,9 +128,12 @@ class _Case:
         return [
             failure
             for failure in symptoms.failures_of(attempt, self._tracker.profile)
-            if not symptoms.is_confinement(failure, self._recipe.module)
-            and not symptoms.is_recited(failure, self._repro.code)
+            if not self._is_circumstance(failure) and not symptoms.is_recited(failure, self._repro.code)
         ]
+
+    def _is_circumstance(self, failure: Failure) -> bool:
+        module, code = self._recipe.module, self._repro.code
+        return symptoms.is_confinement(failure, module) or symptoms.misses_its_host(failure, code)
 
     def _recognised(self, attempt: Attempt) -> Iterator[tuple[str | None, Failure]]:
         """The failures that are this script's own on their face, each with its class."""
@@ -150,10 +153,11 @@ class _Case:
     def _reported_class(self, failure: Failure) -> str | None:
         # The matcher never joins generic symptoms, but an issue's own script vouches for the issue's own.
         signature = self._tracker.signature(failure)
+        any_line_could = signature.basis == "site" or symptoms.is_failed_check(failure)
         candidates = [
             (found, reported)
             for found, reported in self._reported
-            if signature.basis != "site" or could_be_same_slip(reported, failure, self._repro.code)
+            if not any_line_could or could_be_same_slip(reported, failure, self._repro.code)
         ]
         for found, reported in candidates:
             if signature.key == self._tracker.signature(reported).key or self._is_excerpt(reported, failure):

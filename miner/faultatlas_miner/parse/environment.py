@@ -13,8 +13,8 @@ _LONGEST = 60_000
 # Everything here is matched against lower-case text, and starts with a literal so that `re` can skip ahead.
 _SAYS = r"(?>(?:[ \t*`'\"|:：=(（-]|版本号?[是为]?|version|toolkit|[是为]|is\b|v(?=\d)){0,12})"
 _EXAMPLE = re.compile(
-    r"(?:如|\be\.?g\.?,?|for example,?|such as|since|(?:deprecated|removed|added) in|work(?:s|ed)(?: fine"
-    r"| well)? (?:on|in|with))"
+    r"(?:如|\be\.?g\.?,?|for example,?|such as|uninstall(?:ing|ed)|existing installation|since"
+    r"|(?:deprecated|removed|added) in|work(?:s|ed)(?: fine| well)? (?:on|in|with))"
     r"[ :：]*(?:[a-z]+ )?$"
 )
 _BOUND_OR_MEASURE = re.compile(

@@ -25,8 +25,14 @@ _TOKENS = {
     ): r"[Aa]uthorization['\"]?\s?[:=]\s?['\"]?(?:[Bb]asic|[Tt]oken|[Bb]earer) ([\w.~+/=-]{6,4000}+)",
     ("PRIVATE KEY-----",): r"PRIVATE KEY-----((?>(?:\s|\\n){0,8})(?>(?:[A-Za-z0-9+/=:,\s>\\]|-(?!----)){40,8000}))",
     ("://",): r"://(?:[^\s/:@]{0,100}+:([^\s/]{1,200})|((?=[^\s/:@]{0,60}\d)[\w-]{20,200}+))@",
-    ("AK=", "AK =", "SK=", "SK =", "key="): r"""(?<!\w)\w++ ?= ?['"]((?=\w{0,60}\d)[A-Za-z0-9]{20,255}+)['"]""",
-    ("pwd=", "pwd ="): r"""pwd ?= ?['"]([^\s'"/\\.~][^\s'"/\\]{3,200}+)['"]""",
+    (
+        "AK=",
+        "AK =",
+        "SK=",
+        "SK =",
+        "key=",
+    ): r"""(?<!\w)\w++ ?= ?['"]((?=(?:[A-Za-z]*+\d++){3})[A-Za-z0-9]{20,255}+)['"]""",
+    ("pwd=", "pwd ="): r"""pwd ?= ?['"]((?=[^\s'"]{0,60}\d)[^\s'"/\\]{6,200}+)['"]""",
     (
         "Signature=",
         "signature=",
@@ -70,7 +76,8 @@ _ASSIGNED = re.compile(
 )
 _NAME_IN_CODE = re.compile(r"[A-Za-z_][A-Za-z_.]*:?")
 _OPTION = re.compile(r"""['"]--[\w-]*$""")
-_RANDOM = re.compile(r"(?=\D*\d)[^\s_./]+")
+_RANDOM = re.compile(r"(?=\D*\d.)[^\s_./]+")
+_WORDS_IN_CODE = re.compile(r"[A-Za-z]++\d{0,3}[a-z]?(?:[_.]++[A-Za-z]*+\d{0,3}+[a-z]?){1,12}:?")
 _NO_SECRET = re.compile(r"[<\[{].*[>\]}]|\$[A-Z_]+|\*+|-?[\d.]{1,5}|None|null|[Tt]rue|[Ff]alse|bytes|string|Optional")
 _VAGUE_NAMES = ("token", "_key", "_pass", "_sk", "_ak", "credential")
 _RULES: dict[str, re.Pattern[str] | None] = dict.fromkeys(_NAMES) | {
@@ -110,6 +117,8 @@ def _assigned(text: str, start: int, end: int) -> re.Match[str] | None:
     if not sign.strip() and text[start - 2 : start] != "--":
         return None
     if _NO_SECRET.fullmatch(value):
+        return None
+    if name.lower() == "token" and _WORDS_IN_CODE.fullmatch(found["bare"] or ""):
         return None
     is_vague = name.lower() in _VAGUE_NAMES
     if "," in sign:

@@ -1,6 +1,6 @@
 """Issues from files and folders."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -28,6 +28,8 @@ class IssueFiles:
     paths: Sequence[Path]
     repo: str | None = None
     encoding: str = "utf-8"
+    stored: Mapping[int, Issue] = field(default_factory=dict, kw_only=True)
+    """The workspace's issues that have a number and no repository."""
     pull_requests: int = 0
     skipped_files: int = 0
     problems: list[str] = field(default_factory=list)
@@ -98,18 +100,22 @@ class IssueFiles:
             return
         outline = replace(issue, body=issue.body[:100], comments=None)
         first_path, first = self._numbered.setdefault(issue.number, (path, outline))
-        if first_path != path and _are_two_issues(first, outline):
+        if first_path != path and (_contradict(first, outline) or _share_nothing(first, outline)):
             raise RowError(f"#{issue.number} is another issue in {first_path}; import each file with its --repo")
+        if issue.number in self.stored and _contradict(self.stored[issue.number], outline):
+            raise RowError(f"#{issue.number} is another issue in the workspace; import this file with its --repo")
 
 
-def _are_two_issues(a: Issue, b: Issue) -> bool:
-    """Rather than one before and after an edit."""
-    if a.title == b.title:
-        return False
-    lasting = [pair for pair in ((a.created_at, b.created_at), (a.author, b.author)) if all(pair)]
-    if lasting:
-        return any(ours != theirs for ours, theirs in lasting)
-    return bool(a.title and b.title) and a.body != b.body and not (a.updated_at or b.updated_at)
+def _contradict(a: Issue, b: Issue) -> bool:
+    """No edit changes who opened an issue, or when."""
+    lasting = ((a.created_at, b.created_at), (a.author, b.author))
+    return a.title != b.title and any(ours and theirs and ours != theirs for ours, theirs in lasting)
+
+
+def _share_nothing(a: Issue, b: Issue) -> bool:
+    """Nor does anything show that one is an edit of the other."""
+    told = a.updated_at or b.updated_at or (a.created_at and b.created_at) or (a.author and b.author)
+    return not told and bool(a.title and b.title) and a.title != b.title and a.body != b.body
 
 
 def supersedes(updated_at: datetime | None, known: datetime | None) -> bool:

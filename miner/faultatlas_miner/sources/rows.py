@@ -81,7 +81,7 @@ def to_issue(row: Mapping[str, Any], path: str, repo: str | None) -> Issue:
     if not is_issue_like(row):
         raise OtherDataError("a comment; put it in its issue's `comments`" if "body" in row else "no `body`")
     url, number, comments = _url(row), _number(row.get("number")), _nodes(row.get("comments"))
-    if number is None and (found := _OF_ISSUE.search(url)):
+    if number is None and (repo or _repo(row)) and (found := _OF_ISSUE.search(url)):
         number = int(found[1])
     return Issue(
         body=_text(row["body"], "body"),

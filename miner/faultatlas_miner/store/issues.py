@@ -65,6 +65,12 @@ def load_versions(connection: Connection) -> dict[str, tuple[datetime | None, st
     return {key: (updated_at, digest) for key, updated_at, digest in rows}
 
 
+def load_without_repo(connection: Connection) -> dict[int, Issue]:
+    """By number, with no text but their titles."""
+    query = "SELECT number, title, author, created_at FROM issues WHERE repo IS NULL AND number NOT NULL"
+    return {row["number"]: Issue("", **row) for row in select(connection, query)}
+
+
 def load_parsers(connection: Connection) -> list[tuple[str, str]]:
     """Each profile in use, with each version of the parser that has read its issues."""
     return connection.execute("SELECT DISTINCT profile, parser FROM issues JOIN parses USING (issue_key)").fetchall()

@@ -19,6 +19,17 @@ def delete_issues(connection: Connection, issue_keys: Collection[str]) -> None:
     connection.execute("DELETE FROM classified; DELETE FROM refreshed")
 
 
+def delete_scripts(connection: Connection, issue_keys: Collection[str]) -> None:
+    """Those of these issues, with their runs."""
+    register_keys(connection, issue_keys)
+    scripts = "SELECT repro_id FROM repro_scripts WHERE issue_key IN (FROM wanted)"
+    runs = f"SELECT run_id FROM run_log WHERE repro_id IN ({scripts})"
+    for column, doomed, owner in (("run_id", runs, "run_log"), ("repro_id", scripts, "repro_scripts")):
+        # The table that the query reads goes last.
+        for table in sorted(_tables_with(connection, column), key=owner.__eq__):
+            connection.execute(f"DELETE FROM {table} WHERE {column} IN ({doomed})")
+
+
 def rename_repo(connection: Connection, old_key: str, new: str) -> None:
     """Give the issues, and all that names them, the new name. Copies that were imported under it give way."""
     names = {"old": f"{old_key}#", "new": f"{new.lower()}#"}

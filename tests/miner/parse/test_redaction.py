@@ -53,6 +53,7 @@ def test_secrets_are_overwritten(form):
 
 def test_a_word_in_an_environment_dump_is_a_secret_too():
     assert redact("DB_PASSWORD=swordfish") == "DB_PASSWORD=*********"
+    assert redact("('password', 'admin123')") == "('password', '********')"
     assert redact("user=root;Password=swordfish;") == "user=root;Password=*********;"
     assert redact("['--password', 'swordfish']") == "['--password', '*********']"
 
@@ -64,6 +65,14 @@ def test_a_word_in_an_environment_dump_is_a_secret_too():
         "tokenizer(text, eos_token='</s>', return_token_type_ids=False)",
         "token = tokens[0]",
         "PAD_TOKEN = 0",
+        'batch = {"token": flipped_input_tensor}',
+        "def f(token: paddle.static.Variable):",
+        "f(cls_token=self.cls_token_v2_embed, first_token=outputs.logits_2d_x)",
+        "MAX_TOKEN=seq_len",
+        "x=1;token=tokenizer.cls_token",
+        "load(key='resnet50vdssldv2pretrained')",
+        "['password','address1']",
+        "pwd = 'output'",
         "columns = ['name', 'password', 'address', 'token', 'ernie-3.0-base-zh']",
         "add_argument('--password', '--pass-word')",
         "sorted(rows, key='length')",
