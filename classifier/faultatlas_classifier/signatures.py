@@ -135,7 +135,8 @@ def signature_of(failure: Failure, profile: Profile) -> Signature:
         basis, identity = "site" if site else "generic", (_FAMILIES.get(exception, exception), template.lower(), site)
         if exception == "AssertionError" and not template and site:
             # Only its line tells one bare assertion of a function from another. The start outlasts most edits.
-            identity = (*identity, *re.findall(r"[^\W_]+", failure.frames[0].code or "")[:3])
+            masked = failure.frames[0].code or ""
+            identity = (*identity, *re.findall(r"[^\W_]+", masked)[:3])
     elif not template:
         # Only the place of the check tells one wordless error from another.
         basis = "message" if failure.source_file else "generic"

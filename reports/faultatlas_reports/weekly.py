@@ -65,14 +65,14 @@ class Weekly:
         self.fixed_but_open = fixes.fixed_but_open(snapshot)
         self.recurrences = fixes.recurrences(snapshot)
         self.wrong_results = shown_wrong_results(snapshot)
-        self._newly_wrong = [row for row in self.wrong_results if row["regressed"]]
+        self.newly_wrong = [row for row in self.wrong_results if row["regressed"]]
         self.gaps = load_gaps(snapshot)
         self.obstacles = load_obstacles(snapshot)
         self.coverage = coverage_notes(snapshot)
 
     @property
     def headline(self) -> str:
-        regressions = len(self.regressions) + len(self._newly_wrong)
+        regressions = len(self.regressions) + len(self.newly_wrong)
         sizes = {"regression": regressions, "new class": len(self.new), "growing class": len(self.growing)}
         if found := [count(size, noun) for noun, size in sizes.items() if size]:
             return ", ".join(found)
@@ -148,8 +148,8 @@ class Weekly:
         ]
 
     def _no_regressions(self) -> str:
-        if self._newly_wrong:
-            return f"None among the errors, but {count(len(self._newly_wrong), 'wrong result')} began with a release."
+        if self.newly_wrong:
+            return f"None among the errors, but {count(len(self.newly_wrong), 'wrong result')} began with a release."
         if compared := sum(any(repro.releases_judged > 1 for repro in repros) for repros in self.repros.values()):
             return f"None in the {count(compared, 'class')} with a script that ran on several releases."
         if self.tested:

@@ -209,6 +209,11 @@ def test_a_traceback_goes_before_an_error_that_is_only_mentioned(paddle):
     assert (len(failures), main_failure(failures, paddle)) == (2, 1)
 
 
+def test_a_bare_assertion_is_named_after_its_line(paddle):
+    found = failure(traceback("AssertionError").replace("go()", "assert view.is_contiguous()"), paddle)
+    assert "assert view.is_contiguous()" in signature_of(found, paddle).title
+
+
 def test_runs_can_prove_two_wordings_one(paddle):
     texts = (windows(3), quota("a"))
     assert groups(texts, paddle, [[signature_of(failure(text, paddle), paddle) for text in texts]]) == [[0, 1]]

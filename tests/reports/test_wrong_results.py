@@ -20,5 +20,6 @@ def test_a_wrong_result_that_a_script_shows_is_reported_although_it_has_no_class
     assert weekly.headline == "1 regression"
     assert weekly.topics[0].otherwise == "None among the errors, but 1 wrong result began with a release."
     assert "4 wrong results shown by a script" in sections.attention(weekly).html
+    assert "fails from 3.3.1" in sections.attention(weekly).html
     assert "fails from 3.3.1" in sections.reviews(weekly).html
     assert "fails from 3.3.1" in render("summary.md", weekly=weekly)
