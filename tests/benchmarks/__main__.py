@@ -1,4 +1,4 @@
-"""Every benchmark, on a file of real issues from one repository. It takes about 25 minutes on two cores.
+"""Every benchmark, on a file of real issues from one repository. It takes about 35 minutes on two cores.
 
     python -m tests.benchmarks ISSUES [PART...]
 
